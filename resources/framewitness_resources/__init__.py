@@ -1,0 +1,1 @@
+"""Trained weights, calibration, recipes and other files that ship with Framewitness."""
