@@ -1,0 +1,1 @@
+"""Find faces, follow them from frame to frame and cut them out."""

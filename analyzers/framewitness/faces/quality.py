@@ -1,0 +1,62 @@
+"""When not to judge a face."""
+
+import cv2
+import numpy as np
+
+from framewitness.faces.detect import Detection
+from framewitness.faces.follow import HOLD
+from framewitness.records import Track, Unfit
+
+SMALLEST = 56
+"""Pixels along the face box's longer side."""
+DARKEST = 28
+"""Grey level of the brightest tenth of the face, so that dark skin in good light passes."""
+BLURRIEST = 0.035
+"""Fine detail over contrast, in the stabilised face."""
+MOST_TURNED = 0.2
+"""Distance between the eyes over the distance from eyes to mouth; about 0.95 for a frontal face."""
+
+WORDS = {
+    Unfit.SMALL: "too small",
+    Unfit.DARK: "too dark",
+    Unfit.BLURRED: "too blurred",
+    Unfit.TURNED: "turned away",
+    Unfit.COVERED: "covered or not clearly a face",
+    Unfit.CUT_OFF: "partly outside the picture",
+    Unfit.DAMAGED: "in a damaged part of the stream",
+}
+
+
+def unfitness(face: Detection, stable: np.ndarray, frame_size: tuple[int, int], damaged: bool) -> Unfit:
+    if damaged:
+        return Unfit.DAMAGED
+    if face.size < SMALLEST:
+        return Unfit.SMALL
+    if face.confidence < HOLD:
+        return Unfit.COVERED
+    if (face.landmarks < 0).any() or (face.landmarks > frame_size).any():
+        return Unfit.CUT_OFF
+    eyes, mouth = face.landmarks[:2], face.landmarks[3:]
+    if np.linalg.norm(eyes[0] - eyes[1]) < MOST_TURNED * np.linalg.norm(eyes.mean(0) - mouth.mean(0)):
+        return Unfit.TURNED
+    grey = cv2.cvtColor(stable[20:-12, 20:-20], cv2.COLOR_RGB2GRAY)
+    if np.count_nonzero(grey >= DARKEST) < grey.size / 10:
+        return Unfit.DARK
+    if sharpness(grey) < BLURRIEST:
+        return Unfit.BLURRED
+    return Unfit.FIT
+
+
+def sharpness(grey: np.ndarray) -> float:
+    values = grey.astype(np.float32)
+    return float((values - cv2.GaussianBlur(values, (0, 0), 1.0)).std() / (values.std() + 1))
+
+
+def main_fault(track: Track) -> str | None:
+    """Why a track has nothing to judge, or None if some of it is fit."""
+    if (track.unfit == Unfit.FIT).any():
+        return None
+    fault = Unfit(int(np.bincount(track.unfit).argmax()))
+    if fault == Unfit.SMALL:
+        return f"the face is {np.median(track.sizes):.0f} px tall, and {SMALLEST} px are needed"
+    return f"the face is {WORDS[fault]}"

@@ -1,0 +1,35 @@
+"""Find the cuts between shots."""
+
+import cv2
+import numpy as np
+
+_GRID = (48, 27)
+
+
+def glimpse(image: np.ndarray) -> np.ndarray:
+    """A tiny copy of the frame, cheap at any frame size."""
+    sampled = cv2.resize(image, (_GRID[0] * 4, _GRID[1] * 4), interpolation=cv2.INTER_NEAREST)
+    return cv2.resize(sampled, _GRID, interpolation=cv2.INTER_AREA)
+
+
+class CutFinder:
+    """A cut is a change far larger than the shot's recent ones, which a change of brightness does not explain."""
+
+    def __init__(self) -> None:
+        self._previous: np.ndarray | None = None
+        self._usual = 0.0
+
+    def is_cut(self, small: np.ndarray) -> bool:
+        current = small.astype(np.float32)
+        previous, self._previous = self._previous, current
+        if previous is None:
+            return False
+        lit = np.maximum(current, previous).max(axis=2) > 8  # Black borders must not dilute the change.
+        if not lit.any():
+            return False
+        before, after = previous[lit], current[lit]
+        gain = np.clip(after.mean() / max(before.mean(), 1), 0.7, 1.4)
+        change = float(np.abs(after - gain * before).mean())
+        cut = change > max(14, 3 * self._usual + 8)
+        self._usual += 0.5 * (min(change, 2 * self._usual + 5) - self._usual)
+        return cut
