@@ -1,0 +1,112 @@
+"""What every modality is made of: a meter that measures each face as it passes, and a summary of the measures."""
+
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Executor, Future
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import numpy as np
+
+from framewitness.evidence.soundtrack import Soundtrack
+from framewitness.faces.sightings import Sighting
+from framewitness.records import Evidence, Options, Track, Unfit
+from framewitness.series import moving_mean
+
+Result = TypeVar("Result")
+SMOOTHING_SECONDS = 0.4
+TREND_SECONDS = 2.0
+TOP_SHARE = 0.25
+
+
+class Sheet:
+    """Named columns that grow by a row for each frame of a piece of track. Cells not written are NaN."""
+
+    def __init__(self) -> None:
+        self._columns: dict[str, np.ndarray] = {}
+
+    def put(self, name: str, row: int, value: Any, dtype: type = np.float32) -> None:
+        column = self._columns.get(name, np.empty((0, *np.shape(value)), dtype))
+        if row >= len(column):
+            column = self._columns[name] = _padded(column, row + row // 4 + 32)
+        column[row] = value
+
+    def columns(self, rows: int) -> dict[str, np.ndarray]:
+        return {name: _padded(column[:rows], rows) for name, column in self._columns.items()}
+
+
+def _padded(column: np.ndarray, rows: int) -> np.ndarray:
+    return np.concatenate([column, np.full((rows - len(column), *column.shape[1:]), np.nan, column.dtype)])
+
+
+class Jobs:
+    """Runs networks on other threads and hands each result back a fixed number of frames later.
+
+    Because that number is fixed, what a meter knows never depends on timing, and every run gives the same numbers.
+    """
+
+    LAG = 16
+
+    def __init__(self, executor: Executor) -> None:
+        self._executor = executor
+        self._waiting: deque[tuple[int, Future, Callable[[Any], None]]] = deque()
+        self._frames = 0
+
+    def run(self, work: Callable[[], Result], then: Callable[[Result], None]) -> None:
+        self._waiting.append((self._frames, self._executor.submit(work), then))
+
+    def next_frame(self) -> None:
+        self._frames += 1
+        self.settle(self.LAG)
+
+    def settle(self, lag: int = 0) -> None:
+        while self._waiting and self._waiting[0][0] <= self._frames - lag:
+            _, future, then = self._waiting.popleft()
+            then(future.result())
+
+
+@dataclass(frozen=True)
+class Bench:
+    """What the meters of one analysis share."""
+
+    options: Options
+    frame_step: float
+    jobs: Jobs
+    soundtrack: Soundtrack
+
+
+class Meter:
+    """Measures one piece of track for one modality."""
+
+    def __init__(self, bench: Bench, sheet: Sheet) -> None:
+        self.bench, self.sheet = bench, sheet
+
+    def see(self, sighting: Sighting, row: int) -> None:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class Subject:
+    """One person, as a modality's summary needs them."""
+
+    track: Track
+    times: np.ndarray
+    """Of the track's rows."""
+    options: Options
+
+    @property
+    def runs(self) -> list[np.ndarray]:
+        """Stretches of consecutive rows in which the face is fit to judge."""
+        return self.track.runs(self.track.unfit == Unfit.FIT)
+
+
+def from_scores(subject: Subject, scores: np.ndarray, series: dict[str, np.ndarray], **rest: Any) -> Evidence:
+    """Evidence from a score for each frame: the mean, blended with the mean of the top quarter.
+
+    The scores are smoothed first, and the top is a share rather than a count, so that length does not raise it.
+    """
+    smooth = moving_mean(scores, subject.times, SMOOTHING_SECONDS)
+    ranked = np.sort(smooth[np.isfinite(smooth)])
+    score = (ranked.mean() + ranked[int(len(ranked) * (1 - TOP_SHARE)) :].mean()) / 2
+    lanes = {"score": smooth, "trend": moving_mean(scores, subject.times, TREND_SECONDS)}
+    return Evidence(float(score), series={**series, **lanes}, **rest)

@@ -1,0 +1,32 @@
+"""The meter and the summary of every modality. A new modality adds a line here and one in `modalities.py`."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from framewitness.evidence import pulse, spatial, spectrum, sync, temporal
+from framewitness.evidence.base import Meter, Subject
+from framewitness.faces.quality import main_fault
+from framewitness.records import Evidence
+
+Series = dict[str, np.ndarray]
+METHODS: dict[str, tuple[type[Meter], Callable[[Subject, Series], Evidence]]] = {
+    "spatial": (spatial.SpatialMeter, spatial.summarise),
+    "temporal": (temporal.TemporalMeter, temporal.summarise),
+    "spectrum": (spectrum.SpectrumMeter, spectrum.summarise),
+    "pulse": (pulse.PulseMeter, pulse.summarise),
+    "sync": (sync.SyncMeter, sync.summarise),
+}
+HELPER_MODELS = ("likeness", "spectrum", "sync", "temporal")
+"""Weight files that every analysis uses beside the detectors."""
+_DERIVED = ("score", "trend", "lane.", "wave", "opening", "loudness")
+
+
+def summarise(subject: Subject, measures: dict[str, Series]) -> dict[str, Evidence]:
+    """Evidence of every modality from its meter's measures. Series left by an earlier summary are ignored."""
+    fault = main_fault(subject.track)
+    evidence = {}
+    for name, (_, summary) in METHODS.items():
+        series = {key: values for key, values in measures.get(name, {}).items() if not key.startswith(_DERIVED)}
+        evidence[name] = Evidence(reason=fault) if fault else summary(subject, series)
+    return evidence

@@ -1,0 +1,1 @@
+"""The trained networks: how they are built, stored, run and explained."""

@@ -1,0 +1,54 @@
+"""The shipped weights, ready to run."""
+
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from safetensors.numpy import load_file
+
+from framewitness.faces.align import SIZE
+from framewitness.models.registry import WINDOW, detector, weights_of
+from framewitness.runtime import Network
+from framewitness.storage import sha256_of
+
+
+class Reading(NamedTuple):
+    logit: float
+    places: np.ndarray
+    """A logit for each place in the crop. For these networks it equals the Grad-CAM map."""
+
+
+@cache
+def digest(name: str) -> str:
+    return sha256_of(weights_of(name))
+
+
+@cache
+def table(name: str) -> dict[str, np.ndarray]:
+    """The arrays of a model that is small enough to need no network."""
+    return load_file(weights_of(name))
+
+
+@cache
+def network(name: str) -> Network:
+    def build() -> Any:
+        import torch
+
+        from framewitness.models.network import Readings, load_network
+        from framewitness.models.temporal import load_temporal
+
+        if name == "temporal":
+            return load_temporal(), torch.zeros(1, WINDOW, SIZE, SIZE, 3), ()
+        record = detector(name)
+        return Readings(load_network(record)), torch.zeros(1, record.size, record.size, 3), ()
+
+    return Network(f"{name}-{digest(name)[:16]}", build)
+
+
+def read_face(name: str, face: np.ndarray) -> Reading:
+    logit, places = network(name)(face[None])
+    return Reading(float(logit[0]), places[0])
+
+
+def read_window(window: np.ndarray) -> float:
+    return float(network("temporal")(window[None])[0][0])

@@ -1,0 +1,50 @@
+"""A small 3D network that judges how a stabilised face changes over a window of frames."""
+
+import torch
+from safetensors.torch import load_file
+from torch import nn
+from torch.nn import functional
+
+from framewitness.models.network import pool
+from framewitness.models.registry import weights_of
+
+
+def _block(inputs: int, outputs: int, kernel: tuple[int, int, int], stride: tuple[int, int, int]) -> nn.Sequential:
+    padding = 0, kernel[1] // 2, kernel[2] // 2
+    return nn.Sequential(
+        nn.Conv3d(inputs, outputs, kernel, stride, padding, bias=False), nn.BatchNorm3d(outputs), nn.ReLU()
+    )
+
+
+class TemporalNetwork(nn.Module):
+    """Takes windows as (batch, frames, side, side, 3), from 0 to 255.
+
+    It sees each frame's change from the last and only the finest edges of the face itself, which leaves it little
+    by which to recognise a person.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.backbone = nn.Sequential(
+            _block(4, 16, (1, 3, 3), (1, 2, 2)),
+            _block(16, 24, (3, 1, 1), (1, 1, 1)),
+            _block(24, 32, (1, 3, 3), (1, 2, 2)),
+            _block(32, 48, (3, 3, 3), (2, 2, 2)),
+            _block(48, 64, (3, 3, 3), (1, 2, 2)),
+            _block(64, 64, (3, 1, 1), (1, 1, 1)),
+        )
+        self.head = nn.Conv3d(64, 1, 1)
+
+    def forward(self, windows: torch.Tensor) -> torch.Tensor:
+        frames = windows[:, :, 10:90, 12:84].float()
+        grey = frames.mean(4)
+        level = grey.mean((1, 2, 3), keepdim=True) + 20
+        edges = (grey - functional.avg_pool2d(grey, 3, 1, 1, count_include_pad=False))[:, 1:, :, :, None]
+        inputs = functional.softsign(torch.cat([frames[:, 1:] - frames[:, :-1], edges], 4) * (30 / level[..., None]))
+        return pool(self.head(self.backbone(inputs.permute(0, 4, 1, 2, 3)))[:, 0].mean(1))
+
+
+def load_temporal() -> TemporalNetwork:
+    network = TemporalNetwork()
+    network.load_state_dict(load_file(weights_of("temporal")))
+    return network.eval()

@@ -1,0 +1,82 @@
+"""Stretches of track with their measures, and how they are joined into people."""
+
+from dataclasses import dataclass, fields, replace
+
+import numpy as np
+
+from framewitness.errors import FramewitnessError
+from framewitness.evidence.base import Subject
+from framewitness.evidence.catalogue import Series, summarise
+from framewitness.records import Analysis, Options, Person, Regrouping, Track
+
+
+@dataclass(frozen=True)
+class Part:
+    track: Track
+    measures: dict[str, Series]
+    portrait: np.ndarray
+
+    @classmethod
+    def of(cls, person: Person) -> "Part":
+        return cls(person.track, {name: evidence.series for name, evidence in person.evidence.items()}, person.portrait)
+
+    def take(self, rows: np.ndarray) -> "Part":
+        track = Track(*(getattr(self.track, field.name)[rows] for field in fields(Track)))
+        measures = {
+            name: {key: values[rows] for key, values in series.items()} for name, series in self.measures.items()
+        }
+        return Part(track, measures, self.portrait)
+
+    def person(self, person_id: int, times: np.ndarray, options: Options) -> Person:
+        subject = Subject(self.track, times[self.track.frames], options)
+        return Person(person_id, self.track, summarise(subject, self.measures), self.portrait)
+
+
+def join(parts: list[Part]) -> Part:
+    """One part in frame order. A column that some of the parts lack is NaN there."""
+    if len(parts) == 1:
+        return parts[0]
+    track = Track(*(np.concatenate([getattr(part.track, field.name) for part in parts]) for field in fields(Track)))
+    measures: dict[str, Series] = {}
+    start = 0
+    for part in parts:
+        end = start + len(part.track.frames)
+        for name, series in part.measures.items():
+            joined = measures.setdefault(name, {})
+            for key, values in series.items():
+                if key not in joined:
+                    joined[key] = np.full((len(track.frames), *values.shape[1:]), np.nan, values.dtype)
+                joined[key][start:end] = values
+        start = end
+    whole = Part(track, measures, max(parts, key=lambda part: part.track.sizes.sum()).portrait)
+    return whole if (np.diff(track.frames) > 0).all() else whole.take(np.argsort(track.frames))
+
+
+def regroup(analysis: Analysis, change: Regrouping, portrait: np.ndarray | None = None) -> Analysis:
+    """Split or merge people. The measures stay as they are and are summed up again; no frame is read.
+
+    `portrait` is for the new person that a split makes.
+    """
+    person, other = analysis.person(change.person), analysis.person(change.at) if change.action == "merge" else None
+    if person is None or (change.action == "merge" and other in (None, person)):
+        raise FramewitnessError("Choose two different people to merge." if person else "There is no such person.")
+    whole = Part.of(person)
+    if other is not None:
+        if np.intersect1d(person.track.frames, other.track.frames).size:
+            raise FramewitnessError(
+                f"{person.label} and {other.label} are on screen together, so they cannot be merged."
+            )
+        parts = {person.id: join([whole, Part.of(other)])}
+    else:
+        early = person.track.frames < change.at
+        if early.all() or not early.any():
+            raise FramewitnessError(f"{person.label} must be on screen both before and after the split.")
+        later = replace(whole.take(~early), portrait=person.portrait if portrait is None else portrait)
+        parts = {person.id: whole.take(early), max(each.id for each in analysis.people) + 1: later}
+    people = [each for each in analysis.people if each not in (person, other)]
+    people += [part.person(key, analysis.times, analysis.options) for key, part in parts.items()]
+    return replace(
+        analysis,
+        people=tuple(sorted(people, key=lambda each: each.id)),
+        regroupings=(*analysis.regroupings, change),
+    )

@@ -1,0 +1,176 @@
+"""One analysis of one file, which can be looked at while it runs."""
+
+import os
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from framewitness.errors import FramewitnessError, printable
+from framewitness.evidence.base import Bench, Jobs
+from framewitness.evidence.catalogue import HELPER_MODELS
+from framewitness.evidence.provenance import provenance_of
+from framewitness.evidence.soundtrack import Soundtrack
+from framewitness.evidence.temporal import stride
+from framewitness.faces.people import group
+from framewitness.faces.sightings import scenes
+from framewitness.fusion.calibration import load_calibration
+from framewitness.media import Frame, Video
+from framewitness.media.damage import describe_damage
+from framewitness.media.index import frame_step
+from framewitness.media.pictures import shrink
+from framewitness.models.registry import WINDOW, chosen
+from framewitness.models.scorers import digest, network
+from framewitness.pipeline.ahead import ahead
+from framewitness.pipeline.parts import join
+from framewitness.pipeline.piece import Piece
+from framewitness.records import Analysis, Calibration, Options, Source
+from framewitness.storage import sha256_of
+from framewitness.version import __version__
+
+BURST_EVERY = 3.0
+"""A quick analysis looks at one window of frames in this many seconds."""
+FLEETING = 5
+"""A face seen in fewer frames than this is taken for a false detection."""
+THUMBNAILS = 120
+
+
+def model_digests(models: tuple[str, ...]) -> dict[str, str]:
+    return {name: digest(name) for name in sorted([*(record.name for record in chosen(models)), *HELPER_MODELS])}
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Run:
+    def __init__(self, path: Path, options: Options, calibration: Calibration | Path | None = None) -> None:
+        if options.depth not in ("quick", "full"):
+            raise FramewitnessError(f"The depth must be quick or full, not {options.depth!r}.")
+        self._video = video = Video(path)
+        _check(options, video)
+        self._options, self._step = options, frame_step(video.times)
+        size = path.stat().st_size
+        source = Source(
+            printable(path.name), sha256_of(path), size, len(video), video.duration, video.width, video.height,
+            video.has_audio, video.metadata,
+        )  # fmt: skip
+        if not isinstance(calibration, Calibration):
+            calibration = load_calibration(model_digests(options.models), calibration)
+        nothing = np.zeros(0, np.int32)
+        self._outline = Analysis(
+            source, options, video.times, video.stamps, nothing, nothing, (), provenance_of(path),
+            calibration, __version__,
+            np.zeros((0, 1, 1, 3), np.uint8), nothing, reached=0, complete=False,
+        )  # fmt: skip
+        self._pieces: dict[int, Piece] = {}
+        self._cuts: list[int] = []
+        self._stamps: list[int] = []
+        self._damaged: list[int] = []
+        self._thumbnails: dict[int, np.ndarray] = {}
+        self._reached, self._complete = 0, False
+
+    def __len__(self) -> int:
+        return len(self._outline.times)
+
+    def finish(self, progress: Callable[[int, int], None] | None = None) -> Analysis:
+        for reached in self.steps():
+            if progress:
+                progress(reached, len(self))
+        return self.snapshot()
+
+    def steps(self) -> Iterator[int]:
+        """Do the work, yielding the number of frames gone through after each."""
+        cv2.setNumThreads(1)  # The work is spread over frames instead.
+        with ThreadPoolExecutor(min(usable_cores(), 8)) as executor:
+            jobs = Jobs(executor)
+            bench = Bench(self._options, self._step, jobs, Soundtrack(self._video))
+            live: dict[int, Piece] = {}
+            for frame, cut, sightings in scenes(ahead(self._frames()), self._options):
+                if cut:
+                    self._cuts.append(frame.index)
+                for sighting in sightings:
+                    if sighting.piece not in self._pieces:
+                        prepare(self._options.models)
+                        self._pieces[sighting.piece] = live[sighting.piece] = Piece(bench, sighting)
+                    live[sighting.piece].see(sighting)
+                for number in live.keys() - {sighting.piece for sighting in sightings}:
+                    live.pop(number).end()
+                if frame.index * THUMBNAILS >= len(self._thumbnails) * len(self):
+                    self._thumbnails[frame.index] = shrink(frame.image, 96)
+                jobs.next_frame()
+                self._reached = frame.index + 1
+                yield self._reached
+            jobs.settle()
+        self._complete = True
+
+    def _frames(self) -> Iterator[Frame]:
+        """Every frame is decoded, so that each has its true number; those to be analysed are passed on."""
+        first, last = self._options.span or (0, np.inf)
+        burst, next_burst = 0, 0.0
+        for frame in self._video.frames():
+            self._stamps.append(frame.stamp)
+            if frame.damaged:
+                self._damaged.append(frame.index)
+            if not first <= frame.index <= last:
+                continue
+            if self._options.depth == "quick":
+                if not burst and frame.time >= next_burst:
+                    burst, next_burst = WINDOW * stride(self._step), frame.time + BURST_EVERY
+                if not burst:
+                    continue
+                burst -= 1
+            _ = frame.image  # Converted here, on the decoding thread.
+            yield frame
+
+    def snapshot(self) -> Analysis:
+        """What is known so far."""
+        outline, stamps = self._outline, np.array(self._stamps[:], np.int64)
+        if not self._complete and len(stamps):
+            later = (
+                outline.stamps[outline.stamps > stamps[-1]] if self._video.ordered else outline.stamps[len(stamps) :]
+            )
+            stamps = np.concatenate([stamps, later])
+        stamps = stamps if len(stamps) else outline.stamps
+        times, cuts = self._video.times_of(stamps), np.array(self._cuts, np.int32)
+        damaged = np.array([index for index in self._damaged[:] if index < len(times)], np.int32)
+        span = self._options.span or (0, len(times) - 1)
+        pieces = [piece for piece in self._pieces.values() if piece.rows >= min(FLEETING, span[1] - span[0] + 1)]
+        parts = [piece.part() for piece in pieces]
+        groups = group([part.track for part in parts], [piece.likeness for piece in pieces], times, cuts)
+        people = [
+            join([parts[i] for i in members]).person(n, times, self._options) for n, members in enumerate(groups, 1)
+        ]
+        return replace(
+            outline,
+            source=replace(outline.source, frames=len(times), duration=round(float(times[-1]) + frame_step(times), 6)),
+            times=times,
+            stamps=stamps,
+            cuts=cuts,
+            damaged=damaged,
+            people=tuple(people),
+            thumbnails=np.array(list(self._thumbnails.values())) if self._thumbnails else outline.thumbnails,
+            thumbnail_frames=np.array(list(self._thumbnails), np.int32),
+            reached=len(times) if self._complete else self._reached,
+            complete=self._complete,
+            damage=describe_damage(times, damaged, len(outline.times), self._video.declared_duration)
+            if self._complete
+            else None,
+        )
+
+
+def prepare(models: tuple[str, ...] = ()) -> None:
+    """Load the networks, converting them if this is their first use."""
+    for name in (*(record.name for record in chosen(models)), "temporal"):
+        network(name)
+
+
+def _check(options: Options, video: Video) -> None:
+    if options.span and not 0 <= options.span[0] <= min(options.span[1], len(video) - 1):
+        raise FramewitnessError(f"The range must lie within frames 0 to {len(video) - 1}.")
+    for left, top, right, bottom in filter(None, [options.region, *(seed.box for seed in options.seeds)]):
+        if min(right, video.width) - max(left, 0) < 16 or min(bottom, video.height) - max(top, 0) < 16:
+            raise FramewitnessError("A region or a face must cover at least 16 x 16 pixels of the picture.")
