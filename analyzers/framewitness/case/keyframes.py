@@ -1,0 +1,62 @@
+"""The frames that a case keeps as pictures, so that it can be read without its video."""
+
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+
+from framewitness.case.locate import open_video
+from framewitness.case.model import Case
+from framewitness.case.state import State
+from framewitness.errors import FramewitnessError
+from framewitness.fusion.verdict import frame_lrs
+from framewitness.media.pictures import encode, shrink
+from framewitness.records import Analysis, Person
+
+LONGEST_SIDE = 1280
+MOST_PEOPLE = 6
+MOST_ANNOTATED = 200
+
+
+class KeyFrame(NamedTuple):
+    frame: int
+    why: str
+
+
+def extremes(analysis: Analysis, person: Person, count: int, suspect: bool) -> list[int]:
+    """Rows of the most or least suspect frames that every detector saw, half a second or more apart."""
+    lrs, times = frame_lrs(analysis, person), analysis.times[person.track.frames]
+    for name, values in person.evidence["spatial"].series.items():
+        if name.startswith("logit."):
+            lrs = np.where(np.isfinite(values), lrs, np.nan)
+    rows: list[int] = []
+    while len(rows) < count and np.isfinite(lrs).any():
+        rows.append(int(np.nanargmax(lrs if suspect else -lrs)))
+        lrs = np.where(np.abs(times - times[rows[-1]]) < 0.5, np.nan, lrs)
+    return rows
+
+
+def key_frames(state: State) -> list[KeyFrame]:
+    analysis, verdicts = state.analysis, state.default_verdict.people
+    people = sorted(analysis.people, key=lambda p: np.inf if (lr := verdicts[p.id].log10_lr) is None else -lr)
+    reasons: dict[int, str] = {}
+    for rank, person in enumerate(people[:MOST_PEOPLE]):
+        for suspect, count in ((True, 3), (False, 1)) if rank == 0 else ((True, 1),):
+            for row in extremes(analysis, person, count, suspect):
+                why = f"Among the {'most' if suspect else 'least'} suspect frames of {person.label}"
+                reasons.setdefault(int(person.track.frames[row]), why)
+    if not reasons:
+        reasons[int(people[0].track.frames[0]) if people else len(analysis.times) // 2] = "A sample frame"
+    for note in state.annotations[:MOST_ANNOTATED]:
+        reasons.setdefault(note.first, "Annotated by the examiner")
+    return [KeyFrame(*item) for item in sorted(reasons.items())]
+
+
+def capture(case: Case) -> dict[int, bytes]:
+    """The key frames as PNG. Those not yet kept are read from the video if it is at hand."""
+    wanted = [key.frame for key in key_frames(case.state)]
+    if missing := [frame for frame in wanted if frame not in case.pictures]:
+        with suppress(FramewitnessError), open_video(case) as video:
+            for frame in missing:
+                case.pictures[frame] = encode(shrink(video.read(frame).image, LONGEST_SIDE))
+    return {frame: case.pictures[frame] for frame in wanted if frame in case.pictures}

@@ -1,0 +1,52 @@
+"""What a case holds at one moment."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+from framewitness.fusion.verdict import judge
+from framewitness.records import Analysis, Box, Settings, Verdict
+
+
+@dataclass(frozen=True)
+class Annotation:
+    id: int
+    first: int
+    last: int
+    text: str
+    shape: Literal["note", "box", "arrow", "text"] = "note"
+    points: Box | None = None
+    """A box's opposite corners, or an arrow's tail and head. Text stands at the first point."""
+
+    @property
+    def frames(self) -> str:
+        return f"frame {self.first}" if self.first == self.last else f"frames {self.first}-{self.last}"
+
+
+@dataclass(frozen=True)
+class Details:
+    number: str = ""
+    examiner: str = ""
+    conclusion: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class State:
+    analysis: Analysis
+    settings: Settings = field(default_factory=Settings)
+    annotations: tuple[Annotation, ...] = ()
+    details: Details = field(default_factory=Details)
+
+    @cached_property
+    def default_verdict(self) -> Verdict:
+        return judge(self.analysis)
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        return self.default_verdict if self.settings == Settings() else judge(self.analysis, self.settings)
+
+    @property
+    def has_analysts_work(self) -> bool:
+        options = self.analysis.options
+        corrected = options.span or options.region or options.seeds or self.analysis.regroupings
+        return bool(self.annotations or self.details != Details() or corrected or self.settings.excluded)

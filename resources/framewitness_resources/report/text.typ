@@ -1,0 +1,12 @@
+#let fonts = ("Noto Sans", "Noto Sans Arabic", "Droid Sans Fallback")
+
+// Users' text. Each line runs in the direction of its first letter, and a word too long for the line may break.
+#let plain(words) = for line in words.split(regex("\r?\n")) {
+  let letter = line.find(regex("\p{L}"))
+  let leftwards = letter != none and letter.contains(regex("[\p{Arabic}\p{Hebrew}\p{Syriac}\p{Thaana}]"))
+  let breakable = line.replace(regex("[!-~]{40,}"), found => found.text.clusters().join("\u{200b}"))
+  block(width: if leftwards { 100% } else { auto }, spacing: 0.65em, {
+    set text(dir: if leftwards { rtl } else { ltr })
+    par(breakable)
+  })
+}
