@@ -1,0 +1,109 @@
+"""Lists of labelled clips: a CSV file, or a folder that holds `real` and `fake` folders."""
+
+import csv
+import io
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from framewitness.errors import FramewitnessError
+from framewitness.media.folders import videos_in
+
+_LABELS = {"real": False, "fake": True}
+_SEPARATORS = ",;\t|"
+
+
+@dataclass(frozen=True)
+class Clip:
+    path: Path
+    fake: bool
+    split: str = ""
+    dataset: str = ""
+    method: str = ""
+    source_id: str = ""
+    identity: str = ""
+    """Clips of one person share it."""
+    compression: str = ""
+
+
+def read_manifest(path: Path, split: str | None = None) -> list[Clip]:
+    clips = _from_folders(path) if path.is_dir() else _from_table(path)
+    if not clips:
+        raise FramewitnessError(f"{path} lists no clips.")
+    if split is None:
+        return clips
+    splits = sorted({clip.split for clip in clips} - {""})
+    if split.lower() not in splits:
+        raise FramewitnessError(f"{path} has no split called {split!r}; it has {', '.join(splits) or 'none'}.")
+    return [clip for clip in clips if clip.split == split.lower()]
+
+
+def _from_folders(root: Path) -> list[Clip]:
+    """Clips in one subfolder of `real` or `fake` are taken to show one person."""
+    return [
+        Clip(path, _LABELS[folder.name.lower()], identity=path.relative_to(folder).parts[0])
+        for folder in sorted(root.iterdir())
+        if folder.name.lower() in _LABELS
+        for path in videos_in(folder)
+    ]
+
+
+def _name(cell: str) -> str:
+    return re.sub(r"[\s-]+", "_", cell.strip().lower())
+
+
+def _header(lines: list[str], path: Path) -> tuple[int, str]:
+    """The first line that names the two needed columns, and what separates them."""
+    for number, line in enumerate(lines):
+        for separator in _SEPARATORS:
+            if {"file", "label"} <= {_name(cell.strip().strip('"')) for cell in line.split(separator)}:
+                return number, separator
+    raise FramewitnessError(f"{path} needs a header row with the columns file and label.")
+
+
+def _from_table(path: Path) -> list[Clip]:
+    try:
+        lines = io.StringIO(path.read_text("utf-8-sig")).readlines()
+    except UnicodeDecodeError:
+        raise FramewitnessError(f"{path} is not UTF-8 text; save it as “CSV UTF-8”.") from None
+    start, separator = _header(lines, path)
+    reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True)
+    clips: dict[Path, Clip] = {}
+    try:
+        columns = [_name(cell) for cell in next(reader)]
+        if twice := [name for name in ("file", "label", "split") if columns.count(name) > 1]:
+            raise FramewitnessError(f"{path} has two columns called {twice[0]}.")
+        for cells in reader:
+            if any(cell.strip() for cell in cells) and [_name(cell) for cell in cells] != columns:
+                where = f"Line {start + reader.line_num} of {path}"
+                clip = _clip(dict(zip(columns, (cell.strip() for cell in cells), strict=False)), path.parent, where)
+                if (other := clips.setdefault(clip.path, clip)).fake != clip.fake or other.split != clip.split:
+                    raise FramewitnessError(f"{where} lists {clip.path.name} again, with another label or split.")
+    except csv.Error as error:
+        raise FramewitnessError(f"Line {start + reader.line_num} of {path} is not valid CSV: {error}.") from error
+    return list(clips.values())
+
+
+def _clip(row: dict[str, str], folder: Path, where: str) -> Clip:
+    file, label = row.get("file", ""), row.get("label", "")
+    if label.lower() not in _LABELS:
+        raise FramewitnessError(f"{where} has the label {label!r}; it must be real or fake.")
+    if not file:
+        raise FramewitnessError(f"{where} names no file.")
+    return Clip(
+        folder / file if (folder / file).exists() else folder / file.replace("\\", "/"),
+        _LABELS[label.lower()],
+        row.get("split", "").lower(),
+        row.get("dataset", ""),
+        row.get("method", ""),
+        row.get("source_id", ""),
+        row.get("identity_group") or file,
+        row.get("compression", ""),
+    )
+
+
+def require_files(clips: list[Clip]) -> None:
+    """Fail before any long work starts."""
+    if missing := [clip.path for clip in clips if not clip.path.is_file()]:
+        more = f", nor do {len(missing) - 1} more of the listed files" if len(missing) > 1 else ""
+        raise FramewitnessError(f"{missing[0]} does not exist{more}.")

@@ -1,0 +1,147 @@
+"""Real-fake pairs of face crops, drawn from clips, from folders of crops, or forged on the spot."""
+
+import csv
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from framewitness.errors import FramewitnessError
+from framewitness.faces.detect import refine
+from framewitness.lab import extract
+from framewitness.lab.augment import degrade, reframe
+from framewitness.lab.forge import forge
+from framewitness.lab.manifest import Clip
+from framewitness.lab.recipe import Recipe
+from framewitness.media.crop import resize
+from framewitness.models.registry import ModelRecord
+
+CROP_FRAMING = (0.82, 0.07)
+"""Scale and drop of DFDC's crops against MTCNN's box: the medians over 80 of them."""
+CLIP_FRAMING = (extract.SCALE, 0.0)
+
+
+class Pair(NamedTuple):
+    real: np.ndarray
+    fake: np.ndarray
+    framing: tuple[float, float]
+    """Scale and drop of the pictures, as in `ModelRecord`."""
+    mask: np.ndarray | None = None
+    """Where the fake was altered, if that is known."""
+
+
+class ClipPairs:
+    """Draws a fake clip and its own original, or failing that another real clip, of its data set if possible."""
+
+    def __init__(self, clips: Sequence[Clip]) -> None:
+        self.reals = [clip for clip in clips if not clip.fake]
+        self.fakes = [clip for clip in clips if clip.fake]
+        self._by_source = {(clip.dataset, clip.source_id): clip for clip in self.reals if clip.source_id}
+        self._by_dataset = defaultdict(list)
+        for clip in self.reals:
+            self._by_dataset[clip.dataset].append(clip)
+        counts = Counter(clip.method for clip in self.fakes)
+        odds = np.array([counts[clip.method] ** -0.3 for clip in self.fakes])  # Gives rare generators more turns.
+        self._odds = odds / odds.sum()
+
+    def __bool__(self) -> bool:
+        return bool(self.reals and self.fakes)
+
+    def draw(self, rng: np.random.Generator) -> tuple[Clip, Clip]:
+        fake = self.fakes[rng.choice(len(self.fakes), p=self._odds)]
+        sources = fake.source_id, fake.source_id.partition("_")[0]  # FaceForensics++ makes A_B from A.
+        own = [self._by_source[key] for source in sources if (key := (fake.dataset, source)) in self._by_source]
+        if own and rng.random() < 0.8:
+            return own[0], fake
+        others = self._by_dataset[fake.dataset]
+        if len(others) < 4 or rng.random() < 0.7:
+            others = self.reals
+        return others[rng.integers(len(others))], fake
+
+
+class CropFolder:
+    """`faces_224/*.jpg` and a `metadata.csv` that names each fake's original."""
+
+    def __init__(self, folder: Path) -> None:
+        self._faces = folder / "faces_224"
+        self._fakes = defaultdict(list)
+        with (folder / "metadata.csv").open(newline="", encoding="utf-8-sig") as file:
+            try:
+                rows = list(csv.DictReader(file))
+                self._sides = {row["videoname"]: int(row["original_width"]) for row in rows}
+                for row in rows:
+                    if row["original"] in self._sides:
+                        self._fakes[row["original"]].append(row["videoname"])
+            except (KeyError, ValueError, TypeError) as error:
+                raise FramewitnessError(f"The metadata.csv in {folder} is not laid out like DFDC's.") from error
+        self._originals = sorted(self._fakes)
+
+    def _read(self, name: str, side: int) -> np.ndarray:
+        encoded = np.fromfile((self._faces / name).with_suffix(".jpg"), np.uint8)
+        return resize(np.asarray(cv2.imdecode(encoded, cv2.IMREAD_COLOR_RGB)), side)
+
+    def draw(self, rng: np.random.Generator) -> Pair:
+        real = self._originals[rng.integers(len(self._originals))]
+        fake = self._fakes[real][rng.integers(len(self._fakes[real]))]
+        side = int(np.clip(self._sides[real], 64, 224))
+        return Pair(self._read(real, side), self._read(fake, side), CROP_FRAMING)
+
+
+class FaceBatches:
+    """The batch for any step, the same whenever it is asked for, which makes training resumable."""
+
+    def __init__(self, recipe: Recipe, record: ModelRecord, faces: dict[Clip, extract.Faces], crops: Path | None):
+        self._recipe, self._record, self._faces = recipe, record, faces
+        self._reals = [clip for clip in faces if not clip.fake]
+        self._crops = CropFolder(crops) if crops else None
+        benchmark = ClipPairs([clip for clip in faces if clip.dataset in recipe.benchmarks])
+        others = ClipPairs([clip for clip in faces if clip.dataset not in recipe.benchmarks])
+        sources: list[tuple[float, Callable[[np.random.Generator], Pair]]] = [
+            (recipe.mix.benchmark * bool(benchmark), lambda rng: self._from_clips(benchmark, rng)),
+            (recipe.mix.clips * bool(others), lambda rng: self._from_clips(others, rng)),
+            (recipe.mix.forged * bool(self._reals), self._forged),
+        ]
+        if self._crops:
+            sources.append((recipe.mix.crops, self._crops.draw))
+        shares = np.array([share for share, _ in sources])
+        if not shares.any():
+            raise FramewitnessError("The training data holds no real and fake faces that the recipe's mix can use.")
+        self._shares, self._sources = shares / shares.sum(), [source for _, source in sources]
+
+    def _from_clips(self, pairs: ClipPairs, rng: np.random.Generator) -> Pair:
+        moment = rng.random()
+        real, fake = (self._faces[clip].images for clip in pairs.draw(rng))
+        return Pair(np.array(real[int(moment * len(real))]), np.array(fake[int(moment * len(fake))]), CLIP_FRAMING)
+
+    def _forged(self, rng: np.random.Generator) -> Pair:
+        if self._crops and rng.random() < 0.35:
+            image, framing = self._crops.draw(rng).real, CROP_FRAMING
+            landmarks = refine(image, [np.array([-0.1, -0.2, 1.1, 1.0]) * len(image)])[0].landmarks / len(image)
+        else:
+            faces = self._faces[self._reals[rng.integers(len(self._reals))]]
+            index = rng.integers(len(faces.images))
+            image, landmarks, framing = np.array(faces.images[index]), faces.landmarks[index], CLIP_FRAMING
+        fake, mask = forge(image, landmarks, rng)
+        return Pair(image, fake, framing, mask)
+
+    def __call__(self, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+        """Crops, real and fake in turn, and the mask of each: zero for a real face, NaN where it is not known."""
+        size = self._record.size
+        crops, masks = [], []
+        for source in rng.choice(len(self._sources), self._recipe.pairs, p=self._shares):
+            pair, seed = self._sources[source](rng), rng.integers(2**32)
+            scale, drop = pair.framing
+            zoom, drop = min(0.98, self._record.scale / scale), (self._record.drop - drop) / scale
+            common_side = round(zoom * min(len(pair.real), len(pair.fake)))
+            for image in pair.real, pair.fake:
+                twin = np.random.default_rng(seed)
+                crops.append(resize(degrade(reframe(image, zoom, drop, twin), common_side, twin), size))
+            masks.append(np.zeros((size, size), np.float32))
+            if pair.mask is None:
+                masks.append(np.full((size, size), np.nan, np.float32))
+            else:
+                masks.append(resize(reframe(pair.mask, zoom, drop, np.random.default_rng(seed)), size).clip(0, 1))
+        return np.stack(crops), np.stack(masks)
