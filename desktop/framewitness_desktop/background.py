@@ -1,0 +1,106 @@
+"""Slow work off the window's thread."""
+
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QEventLoop, QObject, Qt, QTimer, Signal
+from PySide6.QtWidgets import QProgressDialog, QWidget
+
+from framewitness.errors import sentence
+
+Item = TypeVar("Item")
+
+
+class Background(QObject):
+    """One thread on which the newest task supersedes the older. Callbacks run on the window's thread."""
+
+    _deliver = Signal(object)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._executor = ThreadPoolExecutor(1)
+        self._current: object = None
+        self._deliver.connect(self._call, Qt.ConnectionType.QueuedConnection)
+
+    def start(
+        self,
+        work: Callable[[], Iterator[Item]],
+        each: Callable[[Item], object] = lambda _: None,
+        ended: Callable[[str | None], object] = lambda _: None,
+    ) -> None:
+        """`each` gets every item, and `ended` gets None or the cause of a failure."""
+        token = self._current = object()
+
+        def send(callback: Callable[[Any], object], value: Any) -> None:
+            with suppress(RuntimeError):  # The window has gone.
+                self._deliver.emit((token, callback, value))
+
+        def run() -> None:
+            try:
+                for item in work() if token is self._current else ():
+                    send(each, item)
+                    if token is not self._current:
+                        return
+            except Exception as error:
+                send(ended, sentence(error))
+            else:
+                send(ended, None)
+
+        self._executor.submit(run)
+
+    def cancel(self) -> None:
+        self._current = None
+
+    def wait(self) -> None:
+        self._executor.submit(int).result()
+
+    def _call(self, message: tuple[object, Callable[[Any], object], Any]) -> None:
+        token, callback, value = message
+        if token is self._current:
+            callback(value)
+
+
+class Cancelled(Exception):
+    pass
+
+
+def wait_for(
+    parent: QWidget, title: str, work: Callable[[Callable[[int, int], None]], Item], cancellable: bool = False
+) -> Item:
+    """Run `work` on a thread while the window stays drawn, and return its result. It may report progress."""
+    dialog, stop, state = QProgressDialog(title, "Cancel", 0, 0, parent), threading.Event(), [0, 0]
+    dialog.setWindowModality(Qt.WindowModality.WindowModal)
+    dialog.setAutoReset(False)
+    dialog.canceled.connect(stop.set)
+    if not cancellable:
+        dialog.setCancelButton(None)
+
+    def progress(done: int, total: int) -> None:
+        state[:] = done, total
+        if stop.is_set():
+            raise Cancelled
+
+    def poll(future: Future, loop: QEventLoop) -> None:
+        if future.done():
+            loop.quit()
+        elif state[1]:
+            dialog.setMaximum(state[1])
+            dialog.setValue(state[0])
+
+    with ThreadPoolExecutor(1) as executor:
+        future = executor.submit(work, progress)
+        try:
+            future.exception(timeout=0.04)
+        except TimeoutError:
+            loop, timer = QEventLoop(), QTimer(dialog, interval=10)
+            timer.timeout.connect(lambda: poll(future, loop))
+            timer.start()
+            dialog.show()
+            loop.exec()
+            timer.stop()
+    dialog.reset()
+    dialog.deleteLater()
+    return future.result()

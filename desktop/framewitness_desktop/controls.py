@@ -1,0 +1,68 @@
+"""The bars above and below the picture."""
+
+from collections.abc import Mapping
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QComboBox, QSizePolicy, QSlider, QToolBar, QWidget
+
+from framewitness.fusion.wording import timecode
+from framewitness.models.registry import DETECTORS
+from framewitness_desktop.heatmaps import Heatmaps
+from framewitness_desktop.player import SPEEDS, Player
+from framewitness_desktop.session import Session
+from framewitness_desktop.widgets import label
+
+
+class _Bar(QToolBar):
+    def __init__(self, name: str, actions: Mapping[str, QAction], names: str) -> None:
+        super().__init__(name, iconSize=QSize(18, 18), accessibleName=name)
+        for each in names.split():
+            self.addSeparator() if each == "|" else self.addAction(actions[each])
+
+    def stretch(self) -> None:
+        spacer = QWidget()
+        spacer.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        self.addWidget(spacer)
+
+
+class ToolBar(_Bar):
+    def __init__(self, actions: Mapping[str, QAction], heatmaps: Heatmaps) -> None:
+        super().__init__("Tools", actions, "pan box arrow text | face region | pin fit")
+        self.stretch()
+        self.addAction(actions["heat"])
+        self.model = QComboBox(accessibleName="Model for the heat map", toolTip="Model for the heat map")
+        for position, record in enumerate(DETECTORS.values()):
+            self.model.addItem(record.name)
+            self.model.setItemData(position, record.description, Qt.ItemDataRole.ToolTipRole)
+        self.opacity = QSlider(Qt.Orientation.Horizontal, maximum=100, value=round(100 * heatmaps.opacity))
+        self.opacity.setAccessibleName("Opacity of the heat map")
+        self.opacity.setToolTip("Opacity of the heat map")
+        self.opacity.setFixedWidth(70)
+        self.addWidget(self.model)
+        self.addWidget(self.opacity)
+        self.model.currentTextChanged.connect(lambda name: heatmaps.set(model=name))
+        self.opacity.valueChanged.connect(lambda value: heatmaps.set(opacity=value / 100))
+
+
+class Transport(_Bar):
+    def __init__(self, actions: Mapping[str, QAction], session: Session, player: Player) -> None:
+        super().__init__("Playback", actions, "back play forward | next_flag loop mute")
+        self._session, self._player = session, player
+        self.speed = QComboBox(accessibleName="Playback speed", toolTip="Playback speed")
+        self.speed.addItems([f"{speed:g}×" for speed in SPEEDS])
+        self.position = label(wrap=False)
+        self.position.setAccessibleName("Position")
+        self.position.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.position.setFixedWidth(self.fontMetrics().horizontalAdvance("0:00:00.000   frame 000000 "))
+        self.addWidget(self.speed)
+        self.stretch()
+        self.addWidget(self.position)
+        self.speed.activated.connect(lambda position: player.set(speed=SPEEDS[position]))
+        player.changed.connect(self._refresh)
+        session.shown.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        frame, times = self._session.shown_frame, self._session.times
+        self.speed.setCurrentIndex(SPEEDS.index(self._player.speed))
+        self.position.setText(f"{timecode(times[frame])}   frame {frame} ")

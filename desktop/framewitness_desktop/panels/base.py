@@ -1,0 +1,52 @@
+"""What the panels share: each redraws only while it can be seen."""
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from framewitness_desktop.session import Session
+
+
+class Panel(QWidget):
+    title = ""
+    watches = frozenset({"analysis"})
+    """The fields of the case that `refresh` shows."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session, self._stale, self._exposed = session, True, True
+        self.setAccessibleName(self.title)
+        session.changed.connect(self._on_change)
+        session.chose.connect(self.invalidate)
+        session.shown.connect(self._on_frame)
+
+    def refresh(self) -> None:
+        """Show the case and the chosen person."""
+
+    def follow(self) -> None:
+        """Show the frame that is on screen."""
+
+    def invalidate(self) -> None:
+        self._stale = True
+        self._on_frame()
+
+    def _on_change(self, fields: set[str]) -> None:
+        if fields & self.watches or "*" in self.watches:
+            self.invalidate()
+
+    def _on_frame(self) -> None:
+        if self.isVisible() and self._exposed:
+            self.catch_up()
+
+    def expose(self, exposed: bool) -> None:
+        """A panel behind another tab still counts as visible to Qt."""
+        self._exposed = exposed
+        self._on_frame()
+
+    def catch_up(self) -> None:
+        if self._stale:
+            self._stale = False
+            self.refresh()
+        self.follow()
+
+    def showEvent(self, _: QShowEvent) -> None:
+        self.catch_up()

@@ -1,0 +1,24 @@
+"""The chosen person's face, enlarged and held still."""
+
+from framewitness.faces.align import stabilised
+from framewitness_desktop.panels.base import Panel
+from framewitness_desktop.panels.picture import Picture
+from framewitness_desktop.session import Session
+from framewitness_desktop.widgets import column
+
+
+class FacePanel(Panel):
+    title = "Face"
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.picture = Picture("Stabilised face", 180)
+        self.setLayout(column(self.picture, margin=2))
+
+    def follow(self) -> None:
+        person, row, image = self.session.person, self.session.row, self.session.image
+        if person is None or row is None or image is None:
+            self.picture.show_image(None)
+        else:
+            side = min(512, round(min(self.picture.width(), self.picture.height()) * self.devicePixelRatioF()))
+            self.picture.show_image(stabilised(image, person.track.landmarks[row], side))

@@ -1,0 +1,130 @@
+"""Paints the timeline, all but the playhead."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPalette
+
+from framewitness.case.charts import BLUE, GREEN, GREY, ORANGE, PINK
+from framewitness.case.state import State
+from framewitness.fusion.wording import timecode
+from framewitness.records import Analysis
+from framewitness.series import stretches
+from framewitness_desktop.lanes import Lane
+from framewitness_desktop.overlay import INK
+from framewitness_desktop.widgets import qimage
+
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+_STEPS = (0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600, 7200)
+
+
+@dataclass
+class Axis:
+    """Seconds to pixels."""
+
+    start: float
+    end: float
+    left: float
+    right: float
+
+    def x(self, seconds: float) -> float:
+        return self.left + (seconds - self.start) / (self.end - self.start) * (self.right - self.left)
+
+    def seconds(self, x: float) -> float:
+        return self.start + (x - self.left) / (self.right - self.left) * (self.end - self.start)
+
+
+def _translucent(colour: str | QColor, alpha: int) -> QColor:
+    result = QColor(colour)
+    result.setAlpha(alpha)
+    return result
+
+
+class TimelinePainter:
+    def __init__(self, painter: QPainter, palette: QPalette, axis: Axis, edges: np.ndarray, height: int) -> None:
+        """`edges` are the frames' times and, last, the end of the video."""
+        self._painter, self._palette, self._axis, self._edges, self._height = painter, palette, axis, edges, height
+        self._line = painter.fontMetrics().height()
+        self._top = 0.0
+
+    def _take(self, height: float, name: str = "", dim: bool = False) -> QRectF:
+        painter, axis = self._painter, self._axis
+        painter.setClipping(False)
+        painter.setPen(self._palette.placeholderText().color() if dim else self._palette.text().color())
+        painter.drawText(QRectF(6, self._top, axis.left - 8, height), _LEFT, name)
+        area, self._top = QRectF(axis.left, self._top, axis.right - axis.left, height), self._top + height
+        painter.fillRect(QRectF(0, round(self._top) - 1, axis.right, 1), _translucent(GREY, 50))
+        painter.setClipRect(QRectF(axis.left, 0, axis.right - axis.left, self._height))
+        return area
+
+    def _span(self, first: int, last: int, top: float, height: float, least: float = 2) -> QRectF:
+        left, right = self._axis.x(self._edges[first]), self._axis.x(self._edges[last + 1])
+        return QRectF(left, top, max(least, right - left), height)
+
+    def ruler(self) -> None:
+        area, axis = self._take(self._line + 2), self._axis
+        step = next((s for s in _STEPS if axis.x(axis.start + s) - axis.left > 5.5 * self._line), _STEPS[-1])
+        self._painter.setPen(self._palette.placeholderText().color())
+        for moment in np.arange(np.floor(axis.start / step), axis.end / step) * step:
+            self._painter.fillRect(QRectF(axis.x(moment), 2, 1, area.height() - 2), QColor(GREY))
+            words = timecode(moment)[: -2 if step < 1 else -4]
+            self._painter.drawText(QRectF(axis.x(moment) + 4, 0, 100, area.height()), _LEFT, words)
+
+    def thumbnails(self, analysis: Analysis) -> None:
+        area = self._take(1.9 * self._line)
+        if len(analysis.thumbnails):
+            width = max(8, area.height() * analysis.source.width / analysis.source.height)
+            moments = analysis.times[analysis.thumbnail_frames]
+            for x in np.arange(area.left(), min(area.right(), self._axis.x(self._edges[analysis.reached])), width):
+                nearest = analysis.thumbnails[np.abs(moments - self._axis.seconds(x + width / 2)).argmin()]
+                self._painter.drawImage(QRectF(x, area.top(), width - 1, area.height() - 1), qimage(nearest))
+
+    def marks(self, state: State, person: int | None) -> None:
+        """Flagged stretches, damage, cuts and notes."""
+        analysis, painter = state.analysis, self._painter
+        area = self._take(self._line, "Flags, notes")
+        top, below = area.top() + 2, self._height - area.top() - 2
+        for segment in state.verdict.segments:
+            own = segment.person == person
+            painter.fillRect(self._span(segment.first, segment.last, top, below), _translucent(ORANGE, 28 * own))
+            painter.fillRect(self._span(segment.first, segment.last, top, 5), _translucent(ORANGE, 255 if own else 120))
+        broken = np.zeros(len(analysis.times), bool)
+        broken[analysis.damaged] = True
+        for first, last in stretches(broken):
+            painter.fillRect(self._span(first, last, top, below), _translucent(PINK, 90))
+        for x in np.unique(np.round([self._axis.x(self._edges[cut]) for cut in analysis.cuts])):
+            painter.fillRect(QRectF(x, top, 1, below), _translucent(GREY, 170))
+        painter.setPen(QColor("#5c5600"))
+        painter.setBrush(INK)
+        for note in state.annotations:
+            painter.drawRoundedRect(self._span(note.first, note.last, top + 6, area.height() - 10, least=7), 2, 2)
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+
+    def lanes(self, lanes: list[Lane]) -> None:
+        unit = (self._height - self._top) / max(1, sum(lane.height for lane in lanes))
+        for lane in lanes:
+            area = self._take(unit * lane.height, lane.name, lane.dim)
+            if lane.values is None:
+                self._painter.drawText(area.adjusted(4, 0, 0, 0), _LEFT, lane.reason)
+            else:
+                self._bars(lane, lane.values, area)
+
+    def _bars(self, lane: Lane, values: np.ndarray, area: QRectF) -> None:
+        """Each column of pixels shows the extremes of its frames, so that a short spike survives zooming out."""
+        ratio = self._painter.device().devicePixelRatioF()
+        width, height = max(1, int(area.width() * ratio)), max(3, int((area.height() - 2) * ratio))
+        moments = np.linspace(self._axis.start, self._axis.end, width + 1)
+        starts = np.clip(np.searchsorted(self._edges, moments, "right") - 1, 0, len(values) - 1)
+        seen = values[: starts[-1] + 1]
+        high, low = (extreme.reduceat(seen, starts[:-1]) / lane.reach for extreme in (np.fmax, np.fmin))
+        levels = np.linspace(1, -1, height)[:, None]
+        filled = (levels <= np.maximum(high, 1.1 / height)) & (levels >= np.minimum(low, -1.1 / height))
+        colours = [GREY] * 2 if lane.dim else [ORANGE, BLUE] if lane.signed else [GREEN] * 2
+        above, below = (np.array(QColor(colour).getRgb(), np.uint8).view(np.uint32) for colour in colours)
+        if lane.signed:  # The base line takes the colour of the value's own side.
+            filled &= np.where(levels >= 0, high >= 0, low < 0) | (np.abs(levels) < 1e-9)
+        pixels = (filled * np.where(levels >= 0, above, below)).astype(np.uint32)
+        image = qimage(pixels.view(np.uint8).reshape(height, width, 4))
+        image.setDevicePixelRatio(ratio)
+        self._painter.drawImage(QPointF(area.left(), area.top() + 0.5), image)
