@@ -13,11 +13,11 @@ class Modality(NamedTuple):
 
 
 MODALITIES = {
-    "spatial": Modality("Spatial", "Traces of editing or synthesis in single frames of the face."),
-    "temporal": Modality("Temporal", "Flicker and unnatural change in the face over 16 frames."),
-    "spectrum": Modality("Spectrum", "Fine detail, against real faces of like size and compression."),
-    "pulse": Modality("Pulse", "A heartbeat in the skin's colour. Finding one clears nobody.", one_sided=True),
-    "sync": Modality("Sync", "Mouth movement against speech. Cloned voices are not detected."),
+    "spatial": Modality("Spatial", "Traces of editing in single frames."),
+    "temporal": Modality("Temporal", "Unnatural change from frame to frame."),
+    "spectrum": Modality("Spectrum", "Fine detail, against similar real faces."),
+    "pulse": Modality("Pulse", "A heartbeat in the skin; it clears nobody.", one_sided=True),
+    "sync": Modality("Sync", "Mouth against speech; blind to cloned voices."),
 }
 
 

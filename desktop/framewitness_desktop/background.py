@@ -1,12 +1,13 @@
 """Slow work off the window's thread."""
 
 import threading
+import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QEventLoop, QObject, Qt, QTimer, Signal
+from PySide6.QtCore import QEventLoop, QObject, Qt, Signal
 from PySide6.QtWidgets import QProgressDialog, QWidget
 
 from framewitness.errors import sentence
@@ -71,36 +72,33 @@ def wait_for(
     parent: QWidget, title: str, work: Callable[[Callable[[int, int], None]], Item], cancellable: bool = False
 ) -> Item:
     """Run `work` on a thread while the window stays drawn, and return its result. It may report progress."""
-    dialog, stop, state = QProgressDialog(title, "Cancel", 0, 0, parent), threading.Event(), [0, 0]
-    dialog.setWindowModality(Qt.WindowModality.WindowModal)
-    dialog.setAutoReset(False)
-    dialog.canceled.connect(stop.set)
-    if not cancellable:
-        dialog.setCancelButton(None)
+    stop, state, loop = threading.Event(), [0, 0], QEventLoop()
+    dialog: QProgressDialog | None = None
+    patience = time.monotonic() + 0.4
 
     def progress(done: int, total: int) -> None:
         state[:] = done, total
         if stop.is_set():
             raise Cancelled
 
-    def poll(future: Future, loop: QEventLoop) -> None:
-        if future.done():
-            loop.quit()
-        elif state[1]:
-            dialog.setMaximum(state[1])
-            dialog.setValue(state[0])
-
     with ThreadPoolExecutor(1) as executor:
         future = executor.submit(work, progress)
-        try:
-            future.exception(timeout=0.04)
-        except TimeoutError:
-            loop, timer = QEventLoop(), QTimer(dialog, interval=10)
-            timer.timeout.connect(lambda: poll(future, loop))
-            timer.start()
-            dialog.show()
-            loop.exec()
-            timer.stop()
-    dialog.reset()
-    dialog.deleteLater()
+        while not wait([future], timeout=0.01).done:
+            if dialog is None and time.monotonic() > patience:
+                dialog = QProgressDialog(title, "Cancel", 0, 0, parent, autoReset=False)
+                dialog.setWindowModality(Qt.WindowModality.WindowModal)
+                dialog.canceled.connect(stop.set)
+                if not cancellable:
+                    dialog.setCancelButton(None)
+                dialog.show()
+            if dialog and state[1]:
+                dialog.setMaximum(state[1])
+                dialog.setValue(state[0])
+            # Without the dialog in front, a click or a key could start something else in the middle of this.
+            flags = QEventLoop.ProcessEventsFlag
+            loop.processEvents(flags.AllEvents if dialog and dialog.isVisible() else flags.ExcludeUserInputEvents)
+    if dialog:
+        dialog.hide()
+        dialog.deleteLater()
+        parent.window().activateWindow()
     return future.result()

@@ -11,12 +11,13 @@ from framewitness.models.registry import DETECTORS
 from framewitness_desktop.heatmaps import Heatmaps
 from framewitness_desktop.player import SPEEDS, Player
 from framewitness_desktop.session import Session
-from framewitness_desktop.widgets import label
+from framewitness_desktop.widgets import label, make
 
 
 class _Bar(QToolBar):
     def __init__(self, name: str, actions: Mapping[str, QAction], names: str) -> None:
-        super().__init__(name, iconSize=QSize(18, 18), accessibleName=name)
+        super().__init__(name, iconSize=QSize(18, 18))
+        self.setAccessibleName(name)
         for each in names.split():
             self.addSeparator() if each == "|" else self.addAction(actions[each])
 
@@ -31,11 +32,11 @@ class ToolBar(_Bar):
         super().__init__("Tools", actions, "pan box arrow text | face region | pin fit")
         self.stretch()
         self.addAction(actions["heat"])
-        self.model = QComboBox(accessibleName="Model for the heat map", toolTip="Model for the heat map")
+        self.model = make(QComboBox, accessibleName="Model for the heat map", toolTip="Model for the heat map")
         for position, record in enumerate(DETECTORS.values()):
             self.model.addItem(record.name)
             self.model.setItemData(position, record.description, Qt.ItemDataRole.ToolTipRole)
-        self.opacity = QSlider(Qt.Orientation.Horizontal, maximum=100, value=round(100 * heatmaps.opacity))
+        self.opacity = make(QSlider, Qt.Orientation.Horizontal, maximum=100, value=round(100 * heatmaps.opacity))
         self.opacity.setAccessibleName("Opacity of the heat map")
         self.opacity.setToolTip("Opacity of the heat map")
         self.opacity.setFixedWidth(70)
@@ -49,7 +50,7 @@ class Transport(_Bar):
     def __init__(self, actions: Mapping[str, QAction], session: Session, player: Player) -> None:
         super().__init__("Playback", actions, "back play forward | next_flag loop mute")
         self._session, self._player = session, player
-        self.speed = QComboBox(accessibleName="Playback speed", toolTip="Playback speed")
+        self.speed = make(QComboBox, accessibleName="Playback speed", toolTip="Playback speed")
         self.speed.addItems([f"{speed:g}×" for speed in SPEEDS])
         self.position = label(wrap=False)
         self.position.setAccessibleName("Position")

@@ -157,9 +157,11 @@ class Document(QObject):
                 autosave.write(twin)
                 yield None
 
-            self._thread.start(
-                write, ended=lambda cause: cause and self._session.problem.emit(f"Autosave failed. {cause}")
-            )
+            self._thread.start(write, ended=self._autosaved)
+
+    def _autosaved(self, problem: str | None) -> None:
+        if problem:
+            self._session.problem.emit(f"Autosave failed. {problem}")
 
     def _drop_autosave(self) -> None:
         self._soon.stop()

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QDialog, QMenu, QMessageBox, QTreeWidget, QTreeWid
 
 from framewitness.fusion.wording import NOT_EXAMINED, WEIGHTS_TERMS
 from framewitness.version import __version__
-from framewitness_desktop.widgets import column, message
+from framewitness_desktop.widgets import column, make, message
 
 GUIDE = f"""Framewitness {__version__}
 
@@ -24,7 +24,10 @@ def show_guide(parent: QWidget) -> None:
 
 
 def show_shortcuts(parent: QWidget, menus: dict[str, QMenu]) -> QDialog:
-    dialog, sheet = QDialog(parent, windowTitle="Keyboard shortcuts"), QTreeWidget(accessibleName="Keyboard shortcuts")
+    dialog, sheet = (
+        make(QDialog, parent, windowTitle="Keyboard shortcuts"),
+        make(QTreeWidget, accessibleName="Keyboard shortcuts"),
+    )
     sheet.setHeaderLabels(["Command", "Keys"])
     for name, menu in menus.items():
         if actions := [action for action in menu.actions() if action.shortcuts()]:

@@ -39,7 +39,15 @@ def lanes_of(state: State, person: Person) -> list[Lane]:
             lanes.append(Lane(modality.title, None, 1, dim=True, reason=f"not assessed: {evidence.reason}"))
         elif name in _SERIES:
             reach = 3 * float(np.nanstd(values)) + 1e-9
-            lanes.append(Lane(modality.title, by_frame(analysis, person, values), reach, signed=False, dim=off))
+            lanes.append(
+                Lane(
+                    modality.title,
+                    by_frame(analysis, person, values),
+                    reach,
+                    signed=False,
+                    dim=off or not evidence.measured,
+                )
+            )
         else:
             dim = off or name not in calibration.fits
             lanes.append(Lane(modality.title, by_frame(analysis, person, values - centre), 3, dim=dim))

@@ -15,6 +15,7 @@ _WRAPPED = Qt.AlignmentFlag.AlignLeft | Qt.TextFlag.TextWordWrap
 def draw_label(painter: QPainter, corner: QPointF, text: str, above: bool = False) -> float:
     """Kept inside the widget. Returns its height."""
     room, text = QRectF(painter.window()), text[:300]
+    painter.setLayoutDirection(Qt.LayoutDirection.LayoutDirectionAuto)
     plate = painter.boundingRect(QRectF(0, 0, 0.7 * room.width(), 1000), _WRAPPED, text).adjusted(0, 0, 9, 4)
     top = corner.y() - plate.height() if above else corner.y()
     plate.moveTo(

@@ -40,7 +40,8 @@ class Timeline(QWidget):
     @property
     def axis(self) -> Axis:
         left = self.fontMetrics().horizontalAdvance("Flags, notes") + 14
-        return Axis(*(self._window or (0, self._edges[-1])), left, max(left + 10, self.width() - 4))
+        start, end = self._window or (0, self._edges[-1])
+        return Axis(start, end, left, max(left + 10, self.width() - 4))
 
     def fit(self) -> None:
         self._window = None

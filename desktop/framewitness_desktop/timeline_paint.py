@@ -121,10 +121,11 @@ class TimelinePainter:
         levels = np.linspace(1, -1, height)[:, None]
         filled = (levels <= np.maximum(high, 1.1 / height)) & (levels >= np.minimum(low, -1.1 / height))
         colours = [GREY] * 2 if lane.dim else [ORANGE, BLUE] if lane.signed else [GREEN] * 2
-        above, below = (np.array(QColor(colour).getRgb(), np.uint8).view(np.uint32) for colour in colours)
-        if lane.signed:  # The base line takes the colour of the value's own side.
-            filled &= np.where(levels >= 0, high >= 0, low < 0) | (np.abs(levels) < 1e-9)
-        pixels = (filled * np.where(levels >= 0, above, below)).astype(np.uint32)
-        image = qimage(pixels.view(np.uint8).reshape(height, width, 4))
+        above, below = (np.array(QColor(colour).getRgb(), np.uint8) for colour in colours)
+        strongest = np.nan_to_num(np.where(high >= 0, high, low))
+        pixels = np.repeat(np.where(strongest[:, None] >= 0, above, below)[None], height, axis=0)
+        # A lane is only a few pixels tall, so a tint behind the bars repeats their size.
+        pixels[..., 3] = np.where(filled, 255, np.abs(strongest).clip(0, 1) * 130 * lane.signed)
+        image = qimage(pixels)
         image.setDevicePixelRatio(ratio)
         self._painter.drawImage(QPointF(area.left(), area.top() + 0.5), image)

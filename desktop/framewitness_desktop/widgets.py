@@ -1,11 +1,20 @@
 """Small pieces that many views use. All text is shown as typed, never as markup."""
 
+from typing import Any, TypeVar
+
 import numpy as np
-from PySide6.QtCore import QSettings, Qt
+from PySide6.QtCore import QObject, QSettings, Qt
 from PySide6.QtGui import QImage, QPalette, QPixmap
 from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLabel, QLayout, QMessageBox, QVBoxLayout, QWidget
 
 from framewitness.storage import data_folder
+
+Widget = TypeVar("Widget", bound=QObject)
+
+
+def make(kind: type[Widget], *arguments: Any, **properties: Any) -> Widget:
+    """Qt takes any property as a keyword, but PySide's type stubs leave out the inherited ones."""
+    return kind(*arguments, **properties)
 
 
 def preferences() -> QSettings:

@@ -16,7 +16,7 @@ from framewitness_desktop.help import show_guide, show_shortcuts
 from framewitness_desktop.recent import clear_recent, recent
 from framewitness_desktop.session import Session
 from framewitness_desktop.welcome import Welcome
-from framewitness_desktop.widgets import message, preferences
+from framewitness_desktop.widgets import make, message, preferences
 
 if TYPE_CHECKING:
     from framewitness_desktop.panels.queue import QueuePanel
@@ -70,7 +70,11 @@ class MainWindow(QMainWindow):
         for path in recent():
             self._recent.addAction(str(path).replace("&", "&&"), partial(self.open, path))
         self._recent.addSeparator()
-        self._recent.addAction("Clear this list", lambda: (clear_recent(), self.welcome.refresh()))
+        self._recent.addAction("Clear this list", self._forget_recent)
+
+    def _forget_recent(self) -> None:
+        clear_recent()
+        self.welcome.refresh()
 
     @cached_property
     def bench(self) -> "Workbench":
@@ -85,7 +89,7 @@ class MainWindow(QMainWindow):
     def queue(self) -> "QueuePanel":
         from framewitness_desktop.panels.queue import QueuePanel
 
-        queue, self._queue_dock = QueuePanel(), QDockWidget("Queue", self, objectName="Queue")
+        queue, self._queue_dock = QueuePanel(), make(QDockWidget, "Queue", self, objectName="Queue")
         self._queue_dock.setWidget(queue)
         self.addDockWidget(Qt.DockWidgetArea.TopDockWidgetArea, self._queue_dock)
         self.menus["Panels"].insertAction(self.menus["Panels"].actions()[0], self._queue_dock.toggleViewAction())

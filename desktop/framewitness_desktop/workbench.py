@@ -44,7 +44,7 @@ from framewitness_desktop.player import Player
 from framewitness_desktop.session import Session
 from framewitness_desktop.timeline import Timeline
 from framewitness_desktop.viewer import Zoom
-from framewitness_desktop.widgets import column, preferences
+from framewitness_desktop.widgets import column, make, preferences
 
 Area = Qt.DockWidgetArea
 _HINTS = {
@@ -130,8 +130,8 @@ class Workbench(QMainWindow):
         }
         for area, widgets in places.items():
             for widget in widgets:
-                dock = self.docks[widget] = QDockWidget(
-                    widget.accessibleName(), self, objectName=widget.accessibleName()
+                dock = self.docks[widget] = make(
+                    QDockWidget, widget.accessibleName(), self, objectName=widget.accessibleName()
                 )
                 dock.setWidget(widget)
                 self.addDockWidget(
@@ -164,8 +164,8 @@ class Workbench(QMainWindow):
                 self.restoreState(saved)
 
     def _add_progress(self) -> None:
-        self.progress = QProgressBar(
-            format="Analysing: %p%", maximumWidth=260, accessibleName="Progress of the analysis"
+        self.progress = make(
+            QProgressBar, format="Analysing: %p%", maximumWidth=260, accessibleName="Progress of the analysis"
         )
         self.stop_button = QPushButton("Stop")
         self.stop_button.clicked.connect(self.analyser.cancel)

@@ -90,7 +90,7 @@ class Archive:
     def _intact(self, name: str) -> bool:
         try:
             with self.zip.open(name) as member:
-                return hashlib.file_digest(member, "sha256").hexdigest() == self.hashes[name]  # type: ignore[arg-type]
+                return hashlib.file_digest(member, "sha256").hexdigest() == self.hashes[name]  # type: ignore[call-overload]
         except _BROKEN:
             return False
 

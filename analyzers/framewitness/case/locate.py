@@ -23,7 +23,7 @@ def is_source(path: Path, source: Source) -> bool:
 
 
 def _memo(source: Source) -> Path:
-    return data_folder("videos") / "".join(filter(str.isalnum, source.sha256))[:64]
+    return data_folder("videos") / source.sha256
 
 
 def remember(video: Path, source: Source) -> None:

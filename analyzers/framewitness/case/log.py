@@ -15,6 +15,10 @@ class Entry:
     previous: str
     hash: str
 
+    @property
+    def words(self) -> str:
+        return f"{self.action.capitalize()}: {self.detail}" if self.action in ("open", "undo", "redo") else self.detail
+
 
 def _digest(time: str, action: str, detail: str, previous: str) -> str:
     return hashlib.sha256(json.dumps([time, action, detail, previous], separators=(",", ":")).encode()).hexdigest()

@@ -2,6 +2,7 @@
 
 import io
 import math
+import re
 from collections.abc import Callable
 from dataclasses import fields, is_dataclass
 from typing import Any
@@ -75,6 +76,7 @@ def _check(state: State) -> None:
     def is_picture(values: np.ndarray, axes: int) -> bool:
         return values.ndim == axes and values.shape[-1] == 3 and values.dtype == np.uint8
 
+    _require(re.fullmatch("[0-9a-f]{64}", analysis.source.sha256), "the video's hash is not a SHA-256")
     _require(count > 0 and analysis.times.shape == analysis.stamps.shape == (count,), "the frame times do not fit")
     _require(np.isfinite(analysis.times).all(), "a frame time is missing")
     _require(

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from framewitness.evidence.base import Bench, Meter, Sheet, Subject, from_scores
+from framewitness.faces.quality import BLURRIEST, sharpness
 from framewitness.faces.sightings import Sighting
 from framewitness.models.registry import chosen
 from framewitness.models.scorers import Reading, read_face
@@ -17,6 +18,8 @@ CLOSE_LOOK, GLANCE = 0.33, 1.0
 EARLY = 4.0
 SUSPECT = 0.0
 QUICK_STRIDE = 4
+SHARP = 0.115
+"""The sharpness above which blur no longer moves the detectors."""
 STORED_HEAT = 7
 """The largest side at which a heat map is kept for every scored frame."""
 
@@ -33,6 +36,7 @@ class SpatialMeter(Meter):
         if sighting.unfit != Unfit.FIT:
             self._sampled, self._fit_rows = self._sampled - GLANCE / 4, 0
             return
+        self.sheet.put("sharpness", row, sharpness(sighting.stable), np.float16)
         time = sighting.frame.time
         self._began = time if self._began is None else self._began
         pause = CLOSE_LOOK if time - self._began < EARLY or self._recent > SUSPECT else GLANCE
@@ -58,7 +62,11 @@ def summarise(subject: Subject, series: dict[str, np.ndarray]) -> Evidence:
         return Evidence(reason="no frame of this face was scored", series=series)
     pieces = subject.track.runs(np.ones(len(subject.times), bool))
     lanes = {record.name: bridge(series[f"logit.{record.name}"], subject.times, pieces) for record in records}
-    for lane in lanes.values():
+    softness = np.interp(series["sharpness"], [BLURRIEST, SHARP], [1, 0]).astype(np.float32)
+    for record in records:
+        # Blur alone raises a real face's logit. Taking that off can weaken an accusation, but never clears a face.
+        lane = lanes[record.name]
+        lane -= np.clip(lane, 0, record.blur_bias * softness)
         lane[subject.track.unfit != Unfit.FIT] = np.nan
     scores = np.average(list(lanes.values()), axis=0, weights=[record.vote for record in records])
     if not np.isfinite(scores).any():
@@ -70,5 +78,10 @@ def summarise(subject: Subject, series: dict[str, np.ndarray]) -> Evidence:
         scores,
         {**series, **{f"lane.{name}": lane for name, lane in lanes.items()}},
         remark=remark,
-        features={"face_size": float(size), "heat_scale": records[0].scale, "heat_drop": records[0].drop},
+        features={
+            "face_size": float(size),
+            "softness": float(np.nanmean(softness)),
+            "heat_scale": records[0].scale,
+            "heat_drop": records[0].drop,
+        },
     )

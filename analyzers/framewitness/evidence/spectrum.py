@@ -48,8 +48,12 @@ def summarise(subject: Subject, series: dict[str, np.ndarray]) -> Evidence:
         subject,
         bridge(scores, subject.times, subject.runs),
         series,
-        remark=f"{outside} of {BANDS} bands lie outside the range of real faces of like quality.",
-        features={"high_to_low_ratio": float(10 ** profile[BANDS]), "peak_db": float(10 * profile[BANDS + 1])},
+        remark=f"Bands outside the range of real faces of like quality: {outside} of {BANDS}.",
+        features={
+            "high_to_low_ratio": float(10 ** profile[BANDS]),
+            "peak_db": float(10 * profile[BANDS + 1]),
+            "usual_peak_db": float(10 * usual[BANDS + 1]),
+        },
         plots={
             "frequency": FREQUENCIES,
             "profile": profile[:BANDS],

@@ -46,7 +46,7 @@ def voice_activity(bands: np.ndarray, times: np.ndarray) -> np.ndarray:
 
 
 def _for_display(values: np.ndarray, times: np.ndarray) -> np.ndarray:
-    centred = values - moving_mean(values, times, 2.0)
+    centred = values - moving_mean(values, times, 1.0)
     return (centred / (np.nanstd(centred) + 1e-9)).astype(np.float32)
 
 
@@ -84,7 +84,7 @@ def summarise(subject: Subject, series: dict[str, np.ndarray]) -> Evidence:
     peak, plots = int(curve.argmax()), {"offset_ms": lipsync.OFFSETS_MS, "match": curve}
     features["match"] = float(curve[peak])
     if curve[peak] < CONVINCING or peak in (0, len(curve) - 1):
-        reason = "the sound does not clearly follow this mouth, as with a listener, a voice-over, music or a short clip"
+        reason = "the sound does not clearly follow this mouth, as with a voice-over or a short clip"
         return unassessed(reason, plots)
     early, top, late = curve[peak - 1 : peak + 2]
     offset = float(lipsync.OFFSETS_MS[peak] + 500 / lipsync.RATE * (early - late) / (early - 2 * top + late))

@@ -11,8 +11,8 @@ SMALLEST = 56
 """Pixels along the face box's longer side."""
 DARKEST = 28
 """Grey level of the brightest tenth of the face, so that dark skin in good light passes."""
-BLURRIEST = 0.035
-"""Fine detail over contrast, in the stabilised face."""
+BLURRIEST = 0.07
+"""Fine detail over contrast, in the stabilised face. Below it, the detectors take most real faces for fakes."""
 MOST_TURNED = 0.2
 """Distance between the eyes over the distance from eyes to mouth; about 0.95 for a frontal face."""
 
@@ -39,16 +39,19 @@ def unfitness(face: Detection, stable: np.ndarray, frame_size: tuple[int, int], 
     eyes, mouth = face.landmarks[:2], face.landmarks[3:]
     if np.linalg.norm(eyes[0] - eyes[1]) < MOST_TURNED * np.linalg.norm(eyes.mean(0) - mouth.mean(0)):
         return Unfit.TURNED
-    grey = cv2.cvtColor(stable[20:-12, 20:-20], cv2.COLOR_RGB2GRAY)
-    if np.count_nonzero(grey >= DARKEST) < grey.size / 10:
+    if (_middle(stable) >= DARKEST).mean() < 0.1:
         return Unfit.DARK
-    if sharpness(grey) < BLURRIEST:
+    if sharpness(stable) < BLURRIEST:
         return Unfit.BLURRED
     return Unfit.FIT
 
 
-def sharpness(grey: np.ndarray) -> float:
-    values = grey.astype(np.float32)
+def _middle(stable: np.ndarray) -> np.ndarray:
+    return cv2.cvtColor(stable[20:-12, 20:-20], cv2.COLOR_RGB2GRAY)
+
+
+def sharpness(stable: np.ndarray) -> float:
+    values = _middle(stable).astype(np.float32)
     return float((values - cv2.GaussianBlur(values, (0, 0), 1.0)).std() / (values.std() + 1))
 
 

@@ -28,7 +28,7 @@ class Spectrum(NamedTuple):
 def _layout(side: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     axis = np.fft.fftshift(np.fft.fftfreq(side))
     rings = np.minimum(np.hypot(axis[:, None], axis) * 2 * BANDS, BANDS).astype(int)
-    on_grid = np.abs(axis * 16 - np.round(axis * 16)) < 8 / side
+    on_grid = np.abs(axis * 16 - np.round(axis * 16)) < max(8 / side, min(40 / side, 0.32))
     ignored = (on_grid[:, None] & on_grid) | (np.abs(axis[:, None]) < 2 / side) | (np.abs(axis) < 2 / side)
     return np.outer(np.hanning(side), np.hanning(side)), rings, ~ignored & (rings >= BANDS // 4)
 
@@ -43,6 +43,6 @@ def spectrum_of(image: np.ndarray, box: np.ndarray) -> Spectrum:
     picture = np.log10(power + 1e-7)
     means = np.bincount(rings.ravel(), picture.ravel()) / np.bincount(rings.ravel())
     high = rings >= BANDS // 2
-    standing = cv2.blur(picture - means[rings], (2, 2))
+    standing = picture - means[rings]
     ratio = np.log10((power[high].sum() + 1e-7) / (power[~high].sum() + 1e-7))
     return Spectrum(picture.astype(np.float32), means[:BANDS], float(ratio), float(standing[searched].max()))

@@ -78,6 +78,9 @@ def caveats(analysis: Analysis, verdict: Verdict) -> list[str]:
         notes.append("A quick analysis samples the video and can miss a short manipulated stretch.")
     if options.seeds or analysis.regroupings:
         notes.append("The analyst corrected the face tracks.")
+    person = analysis.person(verdict.person or 0)
+    if person and person.evidence["spatial"].features.get("softness", 0) > 0.4:
+        notes.append("The face is soft or heavily compressed, which makes the detectors less reliable.")
     skipped = sum(person.log10_lr is None for person in verdict.people.values())
     if skipped and verdict.log10_lr is not None:
         notes.append(f"{skipped} of the {len(verdict.people)} people could not be assessed.")
@@ -90,10 +93,10 @@ def trust(calibration: Calibration, modality: str) -> str:
     """How far a modality can be relied on, as measured."""
     skill = calibration.skill[modality]
     if skill.auc is None:
-        return "Too few calibration clips allowed it, so it has no weight."
+        return "No weight: too few clips to calibrate it."
     if not has_skill(calibration, modality):
-        return f"It showed no reliable skill in calibration (AUC {skill.auc:.2f}), so it has no weight."
-    return f"Alone, it ranked a fake above a real clip {skill.auc:.0%} of the time in calibration."
+        return f"No weight: no reliable skill (AUC {skill.auc:.2f})."
+    return f"Ranks a fake above a real clip {skill.auc:.0%} of the time."
 
 
 def choices(settings: Settings) -> list[str]:

@@ -14,7 +14,7 @@ def reframe(image: np.ndarray, zoom: float, drop: float, rng: np.random.Generato
     side = len(image)
     kept = round(side * zoom * rng.uniform(0.92, 1.06))
     turn = rng.uniform(-10, 10) * (rng.random() < 0.4)
-    matrix = cv2.getRotationMatrix2D((side / 2, side / 2), turn, 1)
+    matrix = cv2.getRotationMatrix2D((side / 2, side / 2), turn, 1).astype(float)
     matrix[:, 2] += np.round((kept - side) / 2 + rng.normal((0, -drop), 0.025 * zoom) * side)
     image = cv2.warpAffine(image, matrix, (kept, kept), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REFLECT)
     return cv2.flip(image, 1) if rng.random() < 0.5 else image

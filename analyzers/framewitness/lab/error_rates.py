@@ -1,7 +1,7 @@
 """The error rates that reports quote."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from framewitness.fusion.verdict import judge
@@ -15,7 +15,7 @@ _SPLITS = {
 
 
 def with_error_rates(
-    calibration: Calibration, splits: dict[str, tuple[Sequence[Clip], Sequence[Analysis | None]]]
+    calibration: Calibration, splits: Mapping[str, tuple[Sequence[Clip], Sequence[Analysis | None]]]
 ) -> Calibration:
     """The last split's sentence goes on the report's first page, so name the hardest last."""
     sentences = []

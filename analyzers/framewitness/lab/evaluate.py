@@ -33,7 +33,7 @@ def _group(fake: np.ndarray, verdicts: Sequence[Verdict], rows: np.ndarray) -> d
     ranked = rows | ~fake if fake[rows].all() else rows
     outcomes = {}
     for label, chosen in ("real", rows & ~fake), ("fake", rows & fake):
-        counts = Counter(verdicts[row].outcome for row in np.flatnonzero(chosen))
+        counts = Counter(verdicts[row].outcome for row in np.flatnonzero(chosen).tolist())
         outcomes[label] = {outcome.value: counts[outcome] for outcome in Outcome}
     sizes = {"real": int((rows & ~fake).sum()), "fake": int((rows & fake).sum())}
     return {**sizes, **_figures(fake[ranked], _lrs(verdicts)[ranked]), "outcomes": outcomes}

@@ -26,7 +26,7 @@ def _misplace(image: np.ndarray, amount: float, rng: np.random.Generator) -> np.
     """Shift, stretch and gently ripple the picture."""
     side = len(image)
     ripple = rng.normal(0, 0.4 * amount * side, (5, 5, 2)).astype(np.float32)
-    grid = np.stack(np.meshgrid(np.arange(side), np.arange(side)), axis=2)
+    grid = np.stack(np.meshgrid(np.arange(side), np.arange(side)), axis=2).astype(float)
     grid = (grid - side / 2) * (1 + rng.normal(0, 1.5 * amount, 2)) + side / 2 + rng.normal(0, amount * side, 2)
     field = grid.astype(np.float32) + cv2.resize(ripple, (side, side), interpolation=cv2.INTER_CUBIC)
     return cv2.remap(image, field[..., 0], field[..., 1], cv2.INTER_CUBIC, borderMode=cv2.BORDER_REFLECT)

@@ -43,7 +43,7 @@ def train_faces(recipe: Recipe, clips: Sequence[Clip], crops: Path | None, out: 
             keep.kept = torch.randperm(grid[0] * grid[1])[round(recipe.patch_drop * grid[0] * grid[1]) :]
         places = network.places(images)
         if keep.kept is None:
-            targets = functional.adaptive_avg_pool2d(masks, places.shape[1:])
+            targets = functional.adaptive_avg_pool2d(masks, (places.shape[1], places.shape[2]))
         else:
             targets = functional.adaptive_avg_pool2d(masks, grid).flatten(1)[:, keep.kept, None]
         # Forged faces and their originals also teach where the change is, so that heat lands on it.

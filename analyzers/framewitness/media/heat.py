@@ -8,9 +8,11 @@ import numpy as np
 from framewitness.media.crop import Square
 
 _COLOURS = cv2.applyColorMap(np.linspace(90, 255, 256).astype(np.uint8)[:, None], cv2.COLORMAP_INFERNO)[:, 0, ::-1]
-_OPACITY = np.interp(np.arange(256), [0, 90, 190, 255], [0, 0, 230, 255]).astype(np.uint8)
+_OPACITY = np.interp(np.arange(256), [0, 120, 200, 255], [0, 0, 230, 255]).astype(np.uint8)
 PALETTE = np.column_stack([_COLOURS, _OPACITY])
-"""RGBA for a local score from 0 to 1. It is clear below a third, so that a face without signs shows no colour."""
+"""RGBA for a local score from 0 to 1. It is clear below a half, so that a face without signs shows no colour."""
+_SATURATED = 3.0
+"""A higher logit would spread the hottest colour instead of showing where the peak is."""
 
 
 class Heat(NamedTuple):
@@ -19,7 +21,10 @@ class Heat(NamedTuple):
     """The part of the frame that the map covers."""
 
     def rgba(self, side: int) -> np.ndarray:
-        smooth = cv2.resize(self.logits.astype(np.float32), (side, side), interpolation=cv2.INTER_CUBIC)
+        """The hottest place takes the score of the whole face, which is the soft maximum of the map."""
+        below_peak = self.logits.astype(np.float32) - self.logits.max()
+        score = min(float(self.logits.max() + np.log(np.exp(below_peak).mean())), _SATURATED)
+        smooth = cv2.resize(below_peak + np.float32(score), (side, side), interpolation=cv2.INTER_CUBIC)
         return PALETTE[(127.5 + 127.5 * np.tanh(smooth / 2)).astype(np.uint8)]
 
 

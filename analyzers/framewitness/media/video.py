@@ -10,7 +10,7 @@ import av
 import numpy as np
 
 from framewitness.errors import FramewitnessError
-from framewitness.media.container import STILL_FORMATS, open_container, picture_stream
+from framewitness.media.container import MAX_PIXELS, STILL_FORMATS, open_container, picture_stream
 from framewitness.media.decode import decode
 from framewitness.media.display import Display
 from framewitness.media.index import NO_STAMP, Clock, frame_step, refuse_if_too_long, scan
@@ -51,7 +51,8 @@ class Video:
             stream.thread_count = 1
             first, _ = next(decode(container, stream), (None, None))
             if first is None or not len(self._scan.stamps):
-                raise FramewitnessError(f"{self.path} holds no frame that can be decoded: it is damaged or too large.")
+                cause = f"it is damaged, or over the limit of {MAX_PIXELS / 1e6:.1f} million pixels"
+                raise FramewitnessError(f"{self.path} holds no frame that can be decoded: {cause}.")
             aspect = stream.sample_aspect_ratio or stream.codec_context.sample_aspect_ratio or 1
             self._display = Display(first, float(aspect))
             self.width, self.height = self._display.width, self._display.height

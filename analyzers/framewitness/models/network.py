@@ -2,6 +2,7 @@
 
 import math
 from pathlib import Path
+from typing import Any
 
 import timm
 import torch
@@ -20,11 +21,13 @@ def pool(places: torch.Tensor) -> torch.Tensor:
 class FaceNetwork(nn.Module):
     """Takes RGB crops as (batch, side, side, 3), from 0 to 255. Positive logits point to manipulation."""
 
+    backbone: Any
+    mean: torch.Tensor
+    std: torch.Tensor
+
     def __init__(self, record: ModelRecord, pretrained: bool = False) -> None:
         super().__init__()
-        self.backbone: timm.models.VisionTransformer = timm.create_model(
-            record.backbone, pretrained=pretrained, num_classes=0, **record.options
-        )
+        self.backbone = timm.create_model(record.backbone, pretrained=pretrained, num_classes=0, **record.options)
         self.is_transformer = isinstance(self.backbone, timm.models.VisionTransformer)
         if record.blocks:
             self.backbone.blocks = self.backbone.blocks[: record.blocks]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -29,9 +30,11 @@ class ModelRecord:
     every_frame: bool = False
     vote: float = 1.0
     """Its weight in the mean of the detectors' logits."""
+    blur_bias: float = 0.0
+    """How far the worst blur that is still judged raises the logit of real faces, on the val split."""
     blocks: int | None = None
     """How many of a transformer's blocks are kept."""
-    options: dict[str, int] = field(default_factory=dict)
+    options: dict[str, Any] = field(default_factory=dict)
 
     def crop(self, image: np.ndarray, box: np.ndarray) -> np.ndarray:
         return crop(image, box, self.scale, self.size, self.drop)
@@ -40,7 +43,9 @@ class ModelRecord:
 DETECTORS = {
     record.name: record
     for record in (
-        ModelRecord("swift", "EfficientNet-B0, on every frame", "efficientnet_b0.ra_in1k", 160, every_frame=True),
+        ModelRecord(
+            "swift", "EfficientNet-B0, on every frame", "efficientnet_b0.ra_in1k", 160, every_frame=True, blur_bias=2.5
+        ),
         ModelRecord(
             "keen",
             "DINOv2-S, on a sample of frames and on suspect stretches",

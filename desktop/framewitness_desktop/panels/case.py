@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication, QFormLayout, QLineEdit, QPlainTextEd
 from framewitness.case.state import Details
 from framewitness_desktop.panels.base import Panel
 from framewitness_desktop.session import Session
-from framewitness_desktop.widgets import column, label
+from framewitness_desktop.widgets import column, label, make
 
 
 class CasePanel(Panel):
@@ -15,10 +15,13 @@ class CasePanel(Panel):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.number, self.examiner = QLineEdit(accessibleName="Case number"), QLineEdit(accessibleName="Examiner")
-        self.conclusion = QPlainTextEdit(tabChangesFocus=True, accessibleName="Conclusion")
+        self.number, self.examiner = (
+            make(QLineEdit, accessibleName="Case number"),
+            make(QLineEdit, accessibleName="Examiner"),
+        )
+        self.conclusion = make(QPlainTextEdit, tabChangesFocus=True, accessibleName="Conclusion")
         self.conclusion.setPlaceholderText("Your conclusion, for the report's first page")
-        self.log = QPlainTextEdit(readOnly=True, tabChangesFocus=True, accessibleName="Audit log")
+        self.log = make(QPlainTextEdit, readOnly=True, tabChangesFocus=True, accessibleName="Audit log")
         form = QFormLayout()
         form.addRow("Case number", self.number)
         form.addRow("Examiner", self.examiner)
@@ -49,7 +52,7 @@ class CasePanel(Panel):
         case = self.session.case
         details = case.state.details if case else Details()
         self.setEnabled(case is not None)
-        self.log.setPlainText("\n".join(f"{e.time[11:19]}  {e.action}: {e.detail}" for e in (case.log if case else ())))
+        self.log.setPlainText("\n".join(f"{e.time[11:19]}  {e.words}" for e in (case.log if case else ())))
         if not self._unsaved:
             self._filling = True
             for field, text in (self.number, details.number), (self.examiner, details.examiner):

@@ -60,8 +60,10 @@ class SpectrumPanel(EvidencePanel):
         super().__init__(session, "spectrum", self.picture)
 
     def figures(self, evidence: Evidence) -> str:
-        peak = evidence.features.get("peak_db")
-        return "" if peak is None else f"The strongest repeating pattern stands {peak:.0f} dB above its surroundings."
+        if not evidence.features:
+            return ""
+        peak, usual = evidence.features["peak_db"], evidence.features["usual_peak_db"]
+        return f"Strongest repeating pattern: {peak:.0f} dB, where {usual:.0f} is usual."
 
     def follow(self) -> None:
         person, position, image = self.session.person, self.session.row, self.session.image

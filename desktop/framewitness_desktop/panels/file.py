@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QPlainTextEdit
 from framewitness.case.facts import file_facts
 from framewitness_desktop.panels.base import Panel
 from framewitness_desktop.session import Session
-from framewitness_desktop.widgets import column, label
+from framewitness_desktop.widgets import column, label, make
 
 
 class FilePanel(Panel):
@@ -13,7 +13,7 @@ class FilePanel(Panel):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.facts = QPlainTextEdit(readOnly=True, tabChangesFocus=True, accessibleName="Facts about the file")
+        self.facts = make(QPlainTextEdit, readOnly=True, tabChangesFocus=True, accessibleName="Facts about the file")
         warning = label("Anyone can rewrite metadata, so none of this moves the verdict.", scale=0.9, dim=True)
         self.setLayout(column(self.facts, warning, margin=6))
 

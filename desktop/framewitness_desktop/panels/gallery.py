@@ -16,7 +16,7 @@ from framewitness.media.crop import crop
 from framewitness_desktop.background import Background
 from framewitness_desktop.panels.base import Panel
 from framewitness_desktop.session import Session
-from framewitness_desktop.widgets import column, label, pixmap
+from framewitness_desktop.widgets import column, label, make, pixmap
 
 COUNT = 6
 _SIDE = 80
@@ -35,7 +35,7 @@ class GalleryPanel(Panel):
         )
 
     def _list(self, name: str) -> QListWidget:
-        widget = QListWidget(iconSize=QSize(_SIDE, _SIDE), accessibleName=name)
+        widget = make(QListWidget, iconSize=QSize(_SIDE, _SIDE), accessibleName=name)
         widget.setViewMode(QListWidget.ViewMode.IconMode)
         widget.setMovement(QListWidget.Movement.Static)
         widget.setResizeMode(QListWidget.ResizeMode.Adjust)

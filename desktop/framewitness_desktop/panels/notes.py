@@ -9,7 +9,7 @@ from framewitness.case.state import Annotation
 from framewitness.fusion.wording import timecode
 from framewitness_desktop.panels.base import Panel
 from framewitness_desktop.session import Session
-from framewitness_desktop.widgets import column, row
+from framewitness_desktop.widgets import column, make, row
 
 
 def frames_to_annotate(session: Session) -> tuple[int, int]:
@@ -24,9 +24,11 @@ class NotesPanel(Panel):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.entry = QLineEdit(accessibleName="New note")
-        self.search = QLineEdit(placeholderText="Search notes", accessibleName="Search notes", clearButtonEnabled=True)
-        self.list = QListWidget(wordWrap=True, alternatingRowColors=True, accessibleName="Annotations")
+        self.entry = make(QLineEdit, accessibleName="New note")
+        self.search = make(
+            QLineEdit, placeholderText="Search notes", accessibleName="Search notes", clearButtonEnabled=True
+        )
+        self.list = make(QListWidget, wordWrap=True, alternatingRowColors=True, accessibleName="Annotations")
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.add, self.edit, self.delete = QPushButton("Add"), QPushButton("Edit…"), QPushButton("Delete")
         buttons = row(self.search, self.edit, self.delete)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem
 from framewitness.fusion import wording
 from framewitness_desktop.panels.base import Panel
 from framewitness_desktop.session import Session
-from framewitness_desktop.widgets import column, pixmap
+from framewitness_desktop.widgets import column, make, pixmap
 
 
 class PeoplePanel(Panel):
@@ -17,7 +17,7 @@ class PeoplePanel(Panel):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.list = QListWidget(iconSize=QSize(44, 44), wordWrap=True, accessibleName="People in the clip")
+        self.list = make(QListWidget, iconSize=QSize(44, 44), wordWrap=True, accessibleName="People in the clip")
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.list.currentRowChanged.connect(self._choose)

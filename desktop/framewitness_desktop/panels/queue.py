@@ -16,7 +16,7 @@ from framewitness.records import Options
 from framewitness.storage import data_folder
 from framewitness_desktop.analyser import NICENESS
 from framewitness_desktop.background import Background
-from framewitness_desktop.widgets import column, pixmap, row
+from framewitness_desktop.widgets import column, make, pixmap, row
 
 _STRENGTH = 3
 
@@ -39,7 +39,8 @@ class QueuePanel(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.table = QTreeWidget(rootIsDecorated=False, uniformRowHeights=True, accessibleName="Queue of videos")
+        self.out = data_folder("batches")
+        self.table = make(QTreeWidget, rootIsDecorated=False, uniformRowHeights=True, accessibleName="Queue of videos")
         self.table.setHeaderLabels(["File", "Progress", "Outcome", "log10 LR", "Note"])
         self.table.setIconSize(QSize(56, 32))
         self.table.header().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
@@ -48,12 +49,11 @@ class QueuePanel(QWidget):
         self.table.setSortingEnabled(True)
         self.table.sortByColumn(_STRENGTH, Qt.SortOrder.DescendingOrder)
         self.table.itemActivated.connect(lambda item: self.chosen.emit(item.row.case or item.row.video))
-        self.progress = QProgressBar(format="%v of %m files", accessibleName="Progress of the queue")
+        self.progress = make(QProgressBar, format="%v of %m files", accessibleName="Progress of the queue")
         self.stop_button, reveal = QPushButton("Stop"), QPushButton("Show cases and CSV")
         self.stop_button.clicked.connect(self.stop)
         reveal.clicked.connect(lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(self.out)))
         self.setLayout(column(self.table, row(self.progress, self.stop_button, reveal), margin=4))
-        self.out = data_folder("batches")
         self._items: dict[Path, _Item] = {}
         self._thread, self._worker = Background(self), Worker(NICENESS)
 

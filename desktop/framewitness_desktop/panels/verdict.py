@@ -12,7 +12,7 @@ from framewitness.modalities import MODALITIES
 from framewitness.records import Person, Settings
 from framewitness_desktop.panels.base import Panel
 from framewitness_desktop.session import Session
-from framewitness_desktop.widgets import column, label, row
+from framewitness_desktop.widgets import column, label, make, row
 
 _REACH = 2.0
 
@@ -48,17 +48,27 @@ class ModalityRow(QWidget):
     def __init__(self, session: Session, name: str) -> None:
         super().__init__()
         modality = MODALITIES[name]
-        self._name = name
-        self.switch = QCheckBox(modality.title, accessibleName=f"Count {name} evidence")
+        self._session, self._name = session, name
+        self.switch = make(QCheckBox, modality.title, accessibleName=f"Count {name} evidence")
         self.switch.setMinimumWidth(self.fontMetrics().horizontalAdvance("Spectrum") + 28)
-        self.weight = QDoubleSpinBox(prefix="×", decimals=1, singleStep=0.1, maximum=MAX_WEIGHT, keyboardTracking=False)
+        self.weight = make(
+            QDoubleSpinBox, prefix="×", decimals=1, singleStep=0.1, maximum=MAX_WEIGHT, keyboardTracking=False
+        )
         self.weight.setAccessibleName(f"Weight of {name} evidence")
         self.weight.setToolTip("Any weight but 1 makes your verdict uncalibrated.")
         self.bar, self.figure, self.note = Bar(), label(wrap=False), label(scale=0.9, dim=True)
         self.figure.setFixedWidth(self.fontMetrics().horizontalAdvance("+0.00") + 2)
         self.setLayout(column(row(self.switch, self.bar, self.figure, self.weight), self.note, spacing=1))
-        self.switch.clicked.connect(lambda on: session.case and session.case.switch(name, on))
-        self.weight.valueChanged.connect(lambda weight: session.case and session.case.weigh(name, round(weight, 1)))
+        self.switch.clicked.connect(self._switched)
+        self.weight.valueChanged.connect(self._weighed)
+
+    def _switched(self, on: bool) -> None:
+        if self._session.case:
+            self._session.case.switch(self._name, on)
+
+    def _weighed(self, weight: float) -> None:
+        if self._session.case:
+            self._session.case.weigh(self._name, round(weight, 1))
 
     def show_evidence(self, case: Case, person: Person | None, part: float | None) -> None:
         name, settings, calibration = self._name, case.state.settings, case.analysis.calibration
@@ -87,14 +97,14 @@ class VerdictPanel(Panel):
         self.caveats, self.whose = label(scale=0.9), label(bold=True, wrap=False)
         self.scale = Bar((NO_SIGNS_AT, SIGNS_AT))
         self.scale.setToolTip("The marks are the limits for “no signs found”, zero, and “signs of manipulation”.")
-        self.reset = QPushButton("Reset", accessibleName="Return to the default settings")
-        self.reset.clicked.connect(lambda: session.case and session.case.reset())
+        self.reset = make(QPushButton, "Reset", accessibleName="Return to the default settings")
+        self.reset.clicked.connect(lambda: session.case.reset() if session.case else None)
         self.rows = {name: ModalityRow(session, name) for name in MODALITIES}
         top = column(self.headline, row(self.scale, self.figure), self.explanation, self.default, self.credentials)
         content = QWidget()
         heading = row(self.whose, None, self.reset)
-        content.setLayout(column(top, self.caveats, heading, *self.rows.values(), None, margin=8, spacing=7))
-        scroll = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        content.setLayout(column(top, self.caveats, heading, *self.rows.values(), None, margin=8, spacing=4))
+        scroll = make(QScrollArea, widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
         scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         scroll.setWidget(content)
@@ -119,7 +129,7 @@ class VerdictPanel(Panel):
         self.scale.set(verdict.log10_lr)
         self.figure.setText(wording.figure(verdict))
         self.explanation.setText(wording.explanation(verdict))
-        default = f"These are your settings. The default verdict: {wording.brief(case.default_verdict)}"
+        default = f"Default settings: {wording.brief(case.default_verdict)}"
         for widget, words in (
             (self.default, default * altered),
             (self.credentials, analysis.provenance.summary * (analysis.provenance.status != "absent")),

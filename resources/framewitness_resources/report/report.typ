@@ -73,15 +73,15 @@
 #if data.frames.len() == 0 [The video was not at hand, and the case holds no key frames.]
 #for frame in data.frames {
   block(breakable: false, below: 10pt, {
-    stack(dir: ltr, spacing: 3mm, ..frame.pictures.map(((name, aspect)) => image(name, height: calc.min(44mm, 78mm / aspect))))
+    stack(dir: ltr, spacing: 3mm, ..frame.pictures.map(((name, aspect)) => image(name, height: calc.min(44mm, 74mm / aspect))))
     v(-6pt)
     text(size: 8pt, frame.caption)
   })
 }
 #if data.frames.any(frame => frame.pictures.len() > 1) {
   text(size: 8pt, fill: grey)[
-    Beside each frame: the face as it is, and with the detectors' Grad-CAM heat. No colour means a local score under one
-    third; red to yellow means higher. Heat shows where the detectors found their reasons, not the outline of an edit.
+    Beside each frame: the face as it is, and with the detectors' Grad-CAM heat. A face that they
+    find no fault with has no colour; red to yellow means more suspect. Heat shows where the detectors found their reasons, not the outline of an edit.
   ]
 }
 #if data.notes.len() > 0 [

@@ -4,9 +4,9 @@
 #let plain(words) = for line in words.split(regex("\r?\n")) {
   let letter = line.find(regex("\p{L}"))
   let leftwards = letter != none and letter.contains(regex("[\p{Arabic}\p{Hebrew}\p{Syriac}\p{Thaana}]"))
-  let breakable = line.replace(regex("[!-~]{40,}"), found => found.text.clusters().join("\u{200b}"))
   block(width: if leftwards { 100% } else { auto }, spacing: 0.65em, {
     set text(dir: if leftwards { rtl } else { ltr })
-    par(breakable)
+    show regex("[!-~]{70,}"): word => word.text.clusters().map(box).join()
+    par(line)
   })
 }

@@ -113,10 +113,7 @@ def _data(case: Case, folder: Path) -> dict[str, Any]:
             *((f"Model “{name}”", digest) for name, digest in calibration.models.items()),
             ("Calibration", hashlib.sha256(json.dumps(asdict(calibration), sort_keys=True).encode()).hexdigest()),
         ],
-        "log": [
-            (str(n), e.time[:19].replace("T", " "), f"{e.action.capitalize()}: {e.detail}", e.hash[:12])
-            for n, e in enumerate(case.log, 1)
-        ],
+        "log": [(str(n), e.time[:19].replace("T", " "), e.words, e.hash[:12]) for n, e in enumerate(case.log, 1)],
     }
 
 
@@ -133,8 +130,8 @@ def _finding(heading: str, verdict: Verdict) -> dict[str, str]:
 def _limits(state: State) -> list[str]:
     verdict = state.default_verdict
     meaning = {
-        Outcome.SIGNS: "This is statistical evidence, not proof. Unaltered video is sometimes flagged, and the ratio is "
-        "not the probability that the video is fake. Confirm it from the video's source and context before publishing.",
+        Outcome.SIGNS: "This is statistical evidence, not proof. Unaltered video is sometimes flagged, and the ratio "
+        "is not the probability that the video is fake. Check the video's source and context before publishing.",
         Outcome.NO_SIGNS: "This does not show that the video is authentic. Some manipulations leave no trace "
         "that these methods find.",
         Outcome.INCONCLUSIVE: "This is neither an accusation nor a clearance.",

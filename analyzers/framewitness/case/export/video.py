@@ -54,11 +54,11 @@ def write_video(case: Case, path: str | Path, progress: Callable[[int, int], Non
                 caption = f"Frame {frame.index}   {timecode(frame.time)}   Annotated copy"
                 where, white = (strip // 3, len(image) - strip // 4), (255, 255, 255)
                 cv2.putText(image, caption, where, cv2.FONT_HERSHEY_SIMPLEX, strip / 45, white, 1, cv2.LINE_AA)
-                picture = av.VideoFrame.from_ndarray(image, "rgb24")
+                picture = av.VideoFrame.from_ndarray(np.asarray(image, np.uint8), "rgb24")
                 stamp = max(stamp + 1, round(frame.time * _CLOCK))
                 picture.pts, picture.time_base = stamp, Fraction(1, _CLOCK)
                 output.mux(stream.encode(picture))
-                while audio and waiting and (waiting.time <= frame.time or frame.index == len(video) - 1):
+                while audio and waiting and ((waiting.time or 0) <= frame.time or frame.index == len(video) - 1):
                     output.mux(audio.encode(waiting))
                     waiting = next(sounds, None)
                 if progress:

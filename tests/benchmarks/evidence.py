@@ -1,0 +1,187 @@
+"""How well pulse, sync, segments and people work on the corpus. Name parts to run only those."""
+
+from collections import Counter
+from itertools import cycle
+
+import cv2
+import numpy as np
+
+from common import CORPUS, ORIGINALS, WORK, corpus, run_named
+from framewitness import examine
+from framewitness.evidence.lipsync import OFFSETS_MS
+from framewitness.faces.detect import search
+from framewitness.lab import metrics
+from framewitness.media import Video
+from framewitness.records import Outcome
+from measures import main_piece, measure
+from videos import PULSE_COLOUR, ffmpeg, write
+
+AMPLITUDE = 0.005
+
+
+def images(path):
+    return [frame.image for frame in Video(path).frames()]
+
+
+def pulse():
+    """Each real face is played forwards and backwards for 10 s; its own pulse, if any survives, stays in."""
+    rng, results = np.random.default_rng(0), Counter()
+    sources = [clip.path for clip in corpus("test") if not clip.fake and clip.dataset in ("ffpp", "dhfacevid")]
+    rates = {f"{fps} fps": np.arange(10 * fps) / fps for fps in (24, 30, 60)}
+    rates["variable"] = np.cumsum(rng.choice([1 / 60, 1 / 30, 1 / 15], 257))
+    for path, (name, times) in zip(sources[:24], cycle(rates.items())):
+        piece, bpm = main_piece(path), rng.uniform(50, 140)
+        own = np.array([sighting.frame.time for sighting in piece]) - piece[0].frame.time
+
+        def frames(piece=piece, own=own, times=times, bpm=bpm):
+            for time in times:
+                sighting = piece[np.abs(own - (own[-1] - abs(time % (2 * own[-1]) - own[-1]))).argmin()]
+                image, box = sighting.frame.image, sighting.face.box
+                mask = np.zeros(image.shape[:2], np.float32)
+                cv2.ellipse(mask, (((box[:2] + box[2:]) / 2).tolist(), (box[2:] - box[:2]).tolist(), 0), 1, -1)
+                beat = np.float32(AMPLITUDE * np.sin(2 * np.pi * bpm / 60 * time)) * PULSE_COLOUR
+                dither = rng.random(image.shape, np.float32)
+                yield (image * (1 + beat * mask[..., None]) + dither).clip(0, 255).astype(np.uint8)
+
+        read = measure(write(WORK / "pulse.mp4", frames(), times, crf="12"), "pulse").features.get("bpm")
+        results[name, "no rate" if read is None else "within 3 bpm" if abs(read - bpm) <= 3 else "wrong"] += 1
+    print("pulse:", *sorted(results.items()), sep="\n  ")
+    for path in sorted((CORPUS / "pulse").iterdir()):
+        evidence = measure(path, "pulse")
+        print(f"  {path.name}, untouched: {evidence.remark or evidence.reason}")
+
+
+def sync():
+    """A clip may be out of step to begin with, so each reading is also compared with its own unshifted one."""
+    rng, counts = np.random.default_rng(0), Counter()
+    for clip in corpus("test", "unseen"):
+        if clip.fake or not Video(clip.path).has_audio:
+            continue
+        piece = main_piece(clip.path)
+        own = measure(clip.path, "sync", piece)
+        if not own.plots:
+            counts[f"clips left out: {own.reason}"] += 1
+            continue
+        counts["talking clips"] += 1
+        for shift in rng.uniform(-400, 400, 2):
+            delay = f"adelay={shift}:all=1" if shift > 0 else f"atrim=start={-shift / 1000},asetpts=PTS-STARTPTS"
+            ffmpeg("-i", clip.path, "-c:v", "copy", "-af", delay, "-c:a", "pcm_s16le", WORK / "sync.mov")
+            found = measure(WORK / "sync.mov", "sync", piece)
+            counts["cases"] += 1
+            if found.plots:
+                peak, before = (OFFSETS_MS[each.plots["match"].argmax()] for each in (found, own))
+                counts["the plot's peak is within 80 ms of the shift"] += abs(peak - shift) <= 80
+                counts["the plot's peak moves by the shift, within 80 ms"] += abs(peak - before - shift) <= 80
+            if found.measured:
+                counts["an offset is stated"] += 1
+                counts["it is within 80 ms of the shift"] += abs(found.features["offset_ms"] - shift) <= 80
+    print("sync:", *counts.items(), sep="\n  ")
+
+
+def pairs():
+    clips = corpus("test")
+    reals = {(c.dataset, c.source_id, c.compression): c for c in clips if not c.fake}
+    for fake in (clip for clip in clips if clip.fake):
+        for source in fake.source_id, fake.source_id.partition("_")[0]:
+            if real := reals.get((fake.dataset, source, fake.compression)):
+                yield real, fake
+
+
+def segments():
+    overlaps, sides = [], []
+    for real, fake in pairs():
+        if examine(fake.path).verdict.outcome != Outcome.SIGNS:
+            continue
+        clean = images(real.path)
+        forged = [cv2.resize(image, clean[0].shape[1::-1]) for image in images(fake.path)][: len(clean)]
+        fps = round(len(clean) / Video(real.path).duration)
+        first = (len(forged) - 2 * fps) // 2
+        if first >= 0:
+            spliced = clean[:first] + forged[first : first + 2 * fps] + clean[first + 2 * fps :]
+            found = examine(write(WORK / "splice.mp4", spliced, fps=fps)).verdict.segments
+            said = {frame for segment in found for frame in range(segment.first, segment.last + 1)}
+            truth = set(range(first, first + 2 * fps))
+            overlaps.append(len(said & truth) / len(said | truth))
+        if len(sides) < 10:
+            fake_right = len(sides) % 2
+            columns = (clean, forged) if fake_right else (forged, clean)
+            case = examine(write(WORK / "sides.mp4", map(np.hstack, zip(*columns, strict=False)), fps=fps))
+            on_right = case.analysis.person(case.verdict.person).track.boxes[0, 0] > clean[0].shape[1]
+            sides.append(bool(case.verdict.segments) and on_right == fake_right)
+    print(f"splices: IoU 0.6 or more in {sum(o >= 0.6 for o in overlaps)} of {len(overlaps)}; {np.round(overlaps, 2)}")
+    print(f"side by side: the fake is flagged and leads in {sum(sides)} of {len(sides)}")
+
+
+def joined():
+    """Real clips of val, test and unseen in a row. The fake is the face swap in originals/, cut like the clips."""
+
+    def piece(path, name, crop=""):
+        if not (WORK / name).exists():
+            filters = f"{crop}fps=25,scale=320:320,setsar=1,format=yuv420p"
+            ffmpeg("-i", path, "-t", 4, "-an", "-vf", filters, "-preset", "veryfast", "-crf", 16, "-bf", 0, WORK / name)
+        return WORK / name
+
+    reals = [piece(clip.path, f"joined-{clip.path.name}") for clip in corpus("val", "test", "unseen") if not clip.fake]
+    face = search(Video(ORIGINALS / "swap-720p.mp4").read(0).image, 60)[0]
+    left, top = np.maximum((face.box[:2] + face.box[2:]) / 2 - face.size, 0).astype(int)
+    fake = piece(
+        ORIGINALS / "swap-720p.mp4", "joined-fake.mp4", f"crop={2 * face.size:.0f}:{2 * face.size:.0f}:{left}:{top},"
+    )
+    (WORK / "list.txt").write_text("".join(f"file {path.name}\n" for path in [*reals[:90], fake, *reals[90:]]))
+    ffmpeg("-f", "concat", "-i", WORK / "list.txt", "-c", "copy", WORK / "joined.mp4")
+    case, start = examine(WORK / "joined.mp4"), sum(Video(path).duration for path in reals[:90])
+    analysis, top = case.analysis, case.verdict.segments[0]
+    print(
+        f"joined: {analysis.source.duration:.0f} s, {len(reals) + 1} clips, {len(analysis.cuts)} cuts, {len(analysis.people)} people"
+    )
+    print(f"  the fake is at {start:.1f} s; the top segment at {top.start:.1f}-{top.end:.1f} s; {case.verdict.outcome}")
+    print(
+        f"  its rank: {[n for n, s in enumerate(case.verdict.segments, 1) if start - 1 < s.start < start + 4]} of {len(case.verdict.segments)}"
+    )
+    for person in analysis.people:
+        if ((analysis.times[person.track.frames] - start - 2) ** 2 < 1).any():
+            case.exclude(person.id)
+    print(f"  without the fake's person: {case.verdict.outcome}, log10 LR {case.verdict.log10_lr:.2f}")
+
+
+def edits():
+    """Ordinary edits of every third real clip of test."""
+    filters = {
+        "none": "null",
+        "resized": "scale=trunc(iw*0.35)*2:-2",
+        "sharpened": "unsharp=5:5:1.2",
+        "denoised": "hqdn3d=6:5:8:6",
+        "beauty filter": "smartblur=3:0.8:20",
+        "graded": "eq=contrast=1.25:saturation=1.4:gamma=0.9,colorbalance=rm=0.08:bm=-0.08",
+        "video call": "fps=15,scale=trunc(iw*0.35)*2:-2",
+    }
+    for name, chain in filters.items():
+        outcomes = Counter()
+        for clip in [clip for clip in corpus("test") if not clip.fake][::3]:
+            ffmpeg(
+                "-i",
+                clip.path,
+                "-vf",
+                chain,
+                "-crf",
+                33 if name == "video call" else 20,
+                "-preset",
+                "veryfast",
+                WORK / "edit.mp4",
+            )
+            outcomes[examine(WORK / "edit.mp4").verdict.outcome.value] += 1
+        print(f"{name}: {dict(outcomes)}")
+
+
+def messenger():
+    clips, lrs = corpus("test"), []
+    for clip in clips:
+        ffmpeg("-i", clip.path, "-vf", "scale=trunc(iw/3)*2:-2", "-crf", 30, "-preset", "veryfast", WORK / "sent.mp4")
+        lrs.append(examine(WORK / "sent.mp4").verdict.log10_lr or 0)
+    print(
+        f"test, re-encoded as by a messenger: AUC {metrics.auc(np.array([clip.fake for clip in clips]), np.array(lrs)):.3f}"
+    )
+
+
+if __name__ == "__main__":
+    run_named({part.__name__: part for part in (pulse, sync, segments, joined, edits, messenger)})

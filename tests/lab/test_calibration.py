@@ -1,0 +1,75 @@
+import numpy as np
+import pytest
+
+from framewitness import FramewitnessError
+from framewitness.fusion.calibration import load_calibration
+from framewitness.lab import metrics
+from framewitness.lab.calibrate import fit_fusion, for_calibration
+from framewitness.lab.evaluate import evaluate
+from framewitness.lab.manifest import Clip
+from framewitness.pipeline.run import model_digests
+from records_for_tests import analysis_of, person_of
+
+
+@pytest.fixture(scope="module")
+def fitted():
+    """Unit normals two apart, whose true log LR is twice the distance from their midpoint. Fakes are three in four."""
+    rng, fake = np.random.default_rng(0), np.arange(800) % 4 > 0
+    spatial = rng.normal(2.0 * fake + 5)
+    scores = {
+        "spatial": spatial,
+        "temporal": spatial + rng.normal(0, 0.05, 800),
+        "spectrum": rng.normal(-1.0 * fake),
+        "pulse": (rng.random(800) < 0.2 + 0.5 * fake).astype(float),
+        "sync": np.where(np.arange(800) < 12, fake, np.nan),
+    }
+    return fit_fusion(fake, scores, np.arange(800) // 2)
+
+
+def test_the_fit_recovers_a_known_ratio_whatever_the_class_balance(fitted):
+    fit = fitted[0]["spatial"]
+    assert fit.weights["spatial"] == pytest.approx(2 / np.log(10), rel=0.3)
+    assert fit.centres["spatial"] == pytest.approx(6, abs=0.15)
+
+
+def test_the_same_evidence_twice_is_not_counted_twice(fitted):
+    assert sum(fitted[0]["spatial+temporal"].weights.values()) < 1.2 * fitted[0]["spatial"].weights["spatial"]
+
+
+def test_backward_or_scarce_evidence_gets_no_weight(fitted):
+    fits, skill = fitted
+    assert not any("spectrum" in key or "sync" in key for key in fits) and len(fits) == 7
+    assert skill["spectrum"].auc < 0.5 and skill["sync"].auc is None
+
+
+def test_a_pulse_never_counts_towards_no_signs(fitted):
+    with_pulse, without = fitted[0]["pulse+spatial"], fitted[0]["spatial"]
+    assert with_pulse.centres == {**without.centres, "pulse": 0} and with_pulse.weights["pulse"] > 0
+    assert with_pulse.weights["spatial"] == without.weights["spatial"]
+
+
+def test_familiar_generators_are_left_out_of_calibration():
+    clips = [Clip(None, fake, method=method) for fake, method in [(False, ""), (True, "wav2lip"), (True, "dinet")] * 10]
+    assert {clip.method for clip in for_calibration(clips)} == {"", "dinet"}
+
+
+def test_metrics_on_known_values():
+    fake, scores = np.array([0, 0, 1, 1], bool), np.array([0.0, 2.0, 1.0, 3.0])
+    assert (metrics.auc(fake, scores), metrics.equal_error_rate(fake, scores)) == (0.75, 0.5)
+    assert metrics.cllr(fake, np.zeros(4)) == 1 and metrics.cllr(fake, np.array([-1, -1, 1, 1])) == pytest.approx(
+        np.log2(1.1)
+    )
+
+
+def test_a_clip_that_was_not_assessed_counts_as_zero():
+    clips = [Clip("a", fake, identity=str(number)) for number, fake in enumerate([False, False, True, True])]
+    analyses = [analysis_of(person_of(1, spatial=np.full(50, 0.4))), analysis_of(), None]
+    results = evaluate(clips, [*analyses, analysis_of(person_of(1, spatial=np.full(50, 1.5)))])
+    assert results["auc"] == 0.625 and results["outcomes"]["fake"]["could_not_assess"] == 1
+
+
+@pytest.mark.parametrize("models", [(), ("swift",), ("keen",)])
+def test_the_shipped_calibration_belongs_to_the_shipped_weights(models):
+    assert "spatial" in load_calibration(model_digests(models)).fits
+    with pytest.raises(FramewitnessError, match="other weights"):
+        load_calibration({**model_digests(models), "temporal": "0"})

@@ -1,0 +1,60 @@
+import copy
+
+import numpy as np
+import pytest
+import torch
+
+from framewitness.faces.align import stabilised
+from framewitness.faces.detect import search
+from framewitness.media.crop import square_around
+from framewitness.media.heat import Heat, paste
+from framewitness.models.gradcam import gradcam, shipped
+from framewitness.models.registry import DETECTORS
+from framewitness.models.scorers import read_face, read_window
+from videos import altered, face_frames, face_mask, portrait
+
+each_detector = pytest.mark.parametrize("record", DETECTORS.values(), ids=DETECTORS)
+CLEAN = portrait(0, 460)
+
+
+def heat_on_frame(record, image):
+    box = search(CLEAN, 60)[0].box
+    heat = Heat(gradcam(shipped(record.name), record.crop(image, box)), square_around(box, record.scale, record.drop))
+    canvas = np.zeros_like(image)
+    paste(canvas, heat.rgba(heat.square.side), heat.square.left, heat.square.top)
+    return canvas.max(axis=2).astype(float)
+
+
+@each_detector
+def test_the_fast_path_gives_torchs_score_and_captums_map(record):
+    face = record.crop(altered(CLEAN), search(CLEAN, 60)[0].box)
+    reading = read_face(record.name, face)
+    assert reading.logit == pytest.approx(shipped(record.name)(torch.from_numpy(face[None])).item(), abs=2e-3)
+    assert reading.places == pytest.approx(gradcam(shipped(record.name), face), abs=5e-3)
+
+
+@each_detector
+@pytest.mark.parametrize("drop", [0.24, -0.1], ids=["mouth", "eyes"])
+def test_heat_lands_on_an_altered_patch(record, drop):
+    reach = np.array([0.36, 0.15])
+    heat = heat_on_frame(record, altered(CLEAN, reach, drop))
+    patch, elsewhere = (face_mask(CLEAN, reach, each)[..., 0] > 0.5 for each in (drop, 0.14 - drop))
+    assert heat[patch].mean() > 40 and heat[patch].mean() > 2 * heat[elsewhere].mean()
+    assert heat_on_frame(record, CLEAN)[patch].mean() < heat[patch].mean() / 3
+
+
+@each_detector
+def test_heat_depends_on_the_weights(record):
+    face, network = record.crop(altered(CLEAN), search(CLEAN, 60)[0].box), copy.deepcopy(shipped(record.name))
+    torch.manual_seed(0)
+    for parameter in network.parameters():
+        parameter.data = parameter.data.flatten()[torch.randperm(parameter.numel())].view_as(parameter)
+    trained, scrambled = gradcam(shipped(record.name), face), gradcam(network, face)
+    assert np.abs(trained - scrambled).mean() > 0.5 * trained.std()
+
+
+def test_the_temporal_network_uses_the_order_of_frames():
+    frames = face_frames(16, who=1)
+    landmarks = search(frames[8], 40)[0].landmarks
+    window = np.stack([stabilised(frame, landmarks) for frame in frames])
+    assert abs(read_window(np.random.default_rng(0).permutation(window)) - read_window(window)) > 0.5

@@ -1,0 +1,149 @@
+"""From a file to a verdict, through the API and the command line."""
+
+import json
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from framewitness import FramewitnessError, examine
+from framewitness.media import pictures
+from framewitness.pipeline.parts import regroup
+from framewitness.records import Regrouping
+from videos import CORPUS, altered, face_frames, ffmpeg, needs_corpus, portrait, write
+
+
+def test_the_json_has_the_promised_shape_and_the_apis_numbers(command, pair_clip, case):
+    status, printed, _ = command("analyze", pair_clip, "--json")
+    result = json.loads(printed)
+    assert status == 0 and result == case.summary()
+    assert {"schema": 1, "frames_scored": 40}.items() <= result.items()
+    assert {"frames": 40, "duration": 1.6, "width": 512, "height": 256}.items() <= result["source"].items()
+    assert {name: (each["status"], each["log10_lr"] is None) for name, each in result["modalities"].items()} == {
+        **dict.fromkeys(["spatial", "temporal", "spectrum"], ("measured", False)),
+        **dict.fromkeys(["pulse", "sync"], ("not_assessed", True)),
+    }
+
+
+def test_of_two_faces_the_altered_one_is_flagged(case):
+    left, right = case.summary()["people"]
+    assert right["box"][0] > 256 and case.verdict.person == right["id"]
+    assert right["segments"] and not left["segments"]
+    assert right["verdict"]["log10_lr"] > 0.5 > left["verdict"]["log10_lr"]
+
+
+def test_a_bad_file_does_not_stop_the_others(command, faceless_clip, tmp_path):
+    status, printed, complaint = command("analyze", tmp_path / "gone.mp4", faceless_clip, "--json")
+    assert status == 1 and "gone.mp4 does not exist" in complaint
+    assert {"outcome": "could_not_assess", "log10_lr": None, "reason": "no face was found"}.items() <= json.loads(
+        printed
+    )["verdict"].items()
+
+
+def test_without_depth_and_model(command, face_clip):
+    result = json.loads(command("analyze", face_clip, "--json", "--without", "Spatial", "--depth", "quick")[1])
+    assert 0 < result["frames_scored"] < 10 and result["verdict"]["log10_lr"] != result["default_verdict"]["log10_lr"]
+    assert json.loads(command("analyze", face_clip, "--json", "--model", "keen")[1])["frames_scored"] == 3
+    assert "the models are swift, keen" in command("analyze", face_clip, "--model", "other")[2]
+    assert "Person" not in command("analyze", face_clip)[1].splitlines()[0]
+
+
+def test_a_still_picture(tmp_path):
+    pictures.write(altered(portrait(0)), tmp_path / "a.png")
+    modalities = examine(tmp_path / "a.png").summary()["modalities"]
+    assert [name for name, each in modalities.items() if each["status"] == "measured"] == ["spatial", "spectrum"]
+
+
+def test_a_spliced_stretch_is_located(tmp_path):
+    real, fake = face_frames(125, who=0), face_frames(125, who=0, fake=True)
+    (segment,) = examine(write(tmp_path / "a.mp4", real[:50] + fake[50:100] + real[100:])).verdict.segments
+    assert (segment.start, segment.end) == pytest.approx((2, 4), abs=0.4)
+
+
+@pytest.mark.parametrize("source", ["synthetic", pytest.param("lipsync-with-sound.mp4", marks=needs_corpus)])
+def test_lossless_disguises_keep_the_verdict(source, face_clip, tmp_path):
+    path = face_clip if source == "synthetic" else CORPUS / "originals" / source
+    lossless = "-qp", "0", "-preset", "ultrafast", "-c:a", "copy"
+    ffmpeg("-i", path, "-c", "copy", tmp_path / "remuxed.mkv")
+    ffmpeg("-i", path, "-c", "copy", "-an", tmp_path / "muted.mp4")
+    ffmpeg("-i", path, "-vf", "pad=iw+300:ih+124:170:62", *lossless, tmp_path / "padded.mp4")
+    ffmpeg("-i", path, "-vf", "transpose=1", *lossless, tmp_path / "sideways.mp4")
+    set_rotation(tmp_path / "sideways.mp4")
+    plain = examine(path).summary()
+    for name in "remuxed.mkv", "muted.mp4", "padded.mp4", "sideways.mp4":
+        disguised = examine(tmp_path / name).summary()
+        assert disguised["verdict"]["outcome"] == plain["verdict"]["outcome"], name
+        assert disguised["modalities"]["spatial"]["log10_lr"] == pytest.approx(
+            plain["modalities"]["spatial"]["log10_lr"], abs=0.3 if name == "padded.mp4" else 0.05
+        )
+
+
+def set_rotation(path):
+    """Write a quarter turn anticlockwise into the first track's header."""
+    data = bytearray(path.read_bytes())
+    matrix = data.index(b"tkhd", data.rindex(b"moov")) + 44
+    data[matrix : matrix + 20] = np.array([0, -65536, 0, 65536, 0], ">i4").tobytes()
+    path.write_bytes(data)
+
+
+def test_split_and_merge_restore_the_same_evidence(pair_analysis):
+    split = regroup(pair_analysis, Regrouping("split", 2, 25))
+    assert [len(person.track.frames) for person in split.people] == [40, 25, 15]
+    merged = regroup(split, Regrouping("merge", 2, 3))
+    for name, evidence in pair_analysis.people[1].evidence.items():
+        assert merged.people[1].evidence[name].score == evidence.score
+    with pytest.raises(FramewitnessError, match="on screen together"):
+        regroup(split, Regrouping("merge", 1, 2))
+
+
+def test_evaluate(command, pair_clip, face_clip, tmp_path):
+    (tmp_path / "list.csv").write_text(f"File;Label\n{pair_clip};FAKE\n{face_clip};real\n")
+    results = json.loads(command("evaluate", tmp_path / "list.csv", "--json", "--plots", tmp_path / "plots.png")[1])
+    assert (results["clips"], results["auc"]) == (2, 1) and pictures.decode((tmp_path / "plots.png").read_bytes()).size
+    assert command("evaluate", tmp_path / "list.csv", "--depth", "quick")[1].startswith("Video AUC 1.000")
+
+
+def test_help_loads_no_heavy_library_and_a_case_no_network(case, tmp_path):
+    from framewitness.case.file import save_case
+
+    save_case(case, tmp_path / "a.fwcase")
+    script = (
+        "import sys, framewitness.cli as cli; cli._parser(); assert 'numpy' not in sys.modules;"
+        "import framewitness; framewitness.open_case(sys.argv[1]).verdict;"
+        "assert not {'torch', 'onnxruntime'} & set(sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", script, tmp_path / "a.fwcase"]).returncode == 0
+
+
+@pytest.mark.skipif(not shutil.which("strace"), reason="needs strace")
+def test_nothing_opens_a_network_socket(face_clip, pair_analysis, tmp_path):
+    """Traced at the system call, so that native libraries are seen too. The picture points to remote credentials."""
+    pictures.write(portrait(0), tmp_path / "a.jpg")
+    xmp = (
+        b"http://ns.adobe.com/xap/1.0/\0<x:xmpmeta xmlns:x='adobe:ns:meta/'><rdf:RDF><rdf:Description "
+        b"xmlns:dcterms='http://purl.org/dc/terms/' dcterms:provenance='http://127.0.0.1:9/a.c2pa'/></rdf:RDF></x:xmpmeta>"
+    )
+    data = (tmp_path / "a.jpg").read_bytes()
+    (tmp_path / "a.jpg").write_bytes(data[:2] + b"\xff\xe1" + (len(xmp) + 2).to_bytes(2, "big") + xmp + data[2:])
+    script = (
+        "import sys; from framewitness.cli import main;"
+        "sys.exit(main(['analyze', 'a.jpg']) + main(['analyze', sys.argv[1], '--case', 'a.fwcase'])"
+        "+ main('export a.fwcase --report a.pdf --mp4 b.mp4 --csv a.csv'.split()))"
+    )
+    trace = [
+        "strace",
+        "-f",
+        "--seccomp-bpf",
+        "-e",
+        "trace=socket",
+        "-o",
+        "trace",
+        sys.executable,
+        "-c",
+        script,
+        face_clip,
+    ]
+    printed = subprocess.run(trace, cwd=tmp_path, check=True, capture_output=True, text=True).stdout
+    assert "were not fetched" in printed and "AF_INET" not in (tmp_path / "trace").read_text()
