@@ -14,7 +14,7 @@ from framewitness import __version__
 from framewitness.cli.window import LIBRARIES, X11_LIBRARIES
 from framewitness.faces.detect import stage
 from framewitness.models.registry import DETECTORS
-from framewitness.models.scorers import network
+from framewitness.models.scorers import digest, network
 
 HERE = Path(__file__).parent
 ROOT = HERE.parent
@@ -27,6 +27,8 @@ def stage_networks(folder: Path) -> None:
     folder.mkdir(parents=True)
     for each in (*map(stage, ("PNet", "RNet", "ONet")), *map(network, (*DETECTORS, "temporal"))):
         shutil.copyfile(each.path, folder / each.path.name)
+    for name in DETECTORS:
+        (folder / f"{name}.sha256").write_text(digest(name), "ascii")
 
 
 def stage_licences(folder: Path) -> None:

@@ -9,14 +9,14 @@ root = Path(SPECPATH).parent
 stage = root / "build" / "stage"
 # Inference runs on ONNX Runtime, so torch and everything that only training or a cluster needs stay out.
 excluded = """torch torchvision timm captum facenet_pytorch onnx onnxscript triton scipy sklearn skimage matplotlib pandas
-PIL dask distributed huggingface_hub sympy mypy pytest hypothesis IPython tkinter setuptools pyqtgraph.opengl
+cuda nvidia psutil yaml PIL dask distributed huggingface_hub sympy mypy pytest hypothesis IPython tkinter setuptools pyqtgraph.opengl
 pyqtgraph.examples PySide6.QtTest PySide6.QtQml PySide6.QtQuick PySide6.QtPdf""".split()
 analysis = Analysis(
     [str(root / "installer" / "launcher.py")],
     pathex=[str(root / folder) for folder in ("analyzers", "desktop", "resources")],
     binaries=collect_dynamic_libs("c2pa"),
     datas=[
-        *collect_data_files("framewitness_resources", excludes=["recipes"]),
+        *collect_data_files("framewitness_resources", excludes=["recipes", "weights/keen.*", "weights/swift.*"]),
         (str(stage / "converted"), "framewitness_resources/converted"),
         (str(stage / "licences"), "licences"),
     ],

@@ -122,7 +122,7 @@ class Workbench(QMainWindow):
         self.setTabPosition(Area.AllDockWidgetAreas, QTabWidget.TabPosition.North)
         self.setStyleSheet("QMainWindow > QTabBar::tab { padding: 4px 4px; min-width: 0; }")
         self.view.addActions([self.action["copy"], self.action["frame"]])
-        tabs = [self.spectrum, self.pulse, self.sync, self.gallery, self.notes, self.file, self.details]
+        tabs = self._tabs = [self.spectrum, self.pulse, self.sync, self.gallery, self.notes, self.file, self.details]
         places: dict[Area, list[QWidget]] = {
             Area.LeftDockWidgetArea: [self.face, self.people],
             Area.RightDockWidgetArea: [*tabs, self.verdict],
@@ -157,6 +157,8 @@ class Workbench(QMainWindow):
             line, share = self.fontMetrics().height(), self.host.width() / 100
             docks = [self.docks[widget] for widget in (self.face, self.spectrum, self.verdict)]
             widths = [round(max(lines * line, percent * share)) for lines, percent in ((11, 12), (20, 21), (19, 20))]
+            titles = [self.docks[tab].windowTitle() for tab in self._tabs]
+            widths[1] = max(widths[1], sum(self.fontMetrics().horizontalAdvance(title) + 14 for title in titles))
             self.resizeDocks(docks, widths, Qt.Orientation.Horizontal)
             self.resizeDocks([self.docks[self.timeline]], [self.host.height() // 4], Qt.Orientation.Vertical)
             self._usual_layout = self.saveState()

@@ -29,7 +29,7 @@ def pulse():
     sources = [clip.path for clip in corpus("test") if not clip.fake and clip.dataset in ("ffpp", "dhfacevid")]
     rates = {f"{fps} fps": np.arange(10 * fps) / fps for fps in (24, 30, 60)}
     rates["variable"] = np.cumsum(rng.choice([1 / 60, 1 / 30, 1 / 15], 257))
-    for path, (name, times) in zip(sources[:24], cycle(rates.items())):
+    for path, (name, times) in zip(sources[::2][:16], cycle(rates.items())):
         piece, bpm = main_piece(path), rng.uniform(50, 140)
         own = np.array([sighting.frame.time for sighting in piece]) - piece[0].frame.time
 
@@ -43,8 +43,11 @@ def pulse():
                 dither = rng.random(image.shape, np.float32)
                 yield (image * (1 + beat * mask[..., None]) + dither).clip(0, 255).astype(np.uint8)
 
-        read = measure(write(WORK / "pulse.mp4", frames(), times, crf="12"), "pulse").features.get("bpm")
-        results[name, "no rate" if read is None else "within 3 bpm" if abs(read - bpm) <= 3 else "wrong"] += 1
+        write(WORK / "lossless.mp4", frames(), times, pixels="yuv444p", crf="0", preset="ultrafast")
+        ffmpeg("-i", WORK / "lossless.mp4", *"-fps_mode passthrough -pix_fmt yuv420p -preset veryfast -crf 18".split(), WORK / "crf18.mp4")
+        for kind in "lossless", "crf18":
+            read = measure(WORK / f"{kind}.mp4", "pulse").features.get("bpm")
+            results[kind, name, "no rate" if read is None else "within 3 bpm" if abs(read - bpm) <= 3 else "wrong"] += 1
     print("pulse:", *sorted(results.items()), sep="\n  ")
     for path in sorted((CORPUS / "pulse").iterdir()):
         evidence = measure(path, "pulse")
@@ -63,7 +66,7 @@ def sync():
             counts[f"clips left out: {own.reason}"] += 1
             continue
         counts["talking clips"] += 1
-        for shift in rng.uniform(-400, 400, 2):
+        for shift in rng.integers(-400, 401, 2):
             delay = f"adelay={shift}:all=1" if shift > 0 else f"atrim=start={-shift / 1000},asetpts=PTS-STARTPTS"
             ffmpeg("-i", clip.path, "-c:v", "copy", "-af", delay, "-c:a", "pcm_s16le", WORK / "sync.mov")
             found = measure(WORK / "sync.mov", "sync", piece)
@@ -74,6 +77,7 @@ def sync():
                 counts["the plot's peak moves by the shift, within 80 ms"] += abs(peak - before - shift) <= 80
             if found.measured:
                 counts["an offset is stated"] += 1
+                counts["it is within 80 ms of the shift plus the clip's own"] += abs(found.features["offset_ms"] - before - shift) <= 80
                 counts["it is within 80 ms of the shift"] += abs(found.features["offset_ms"] - shift) <= 80
     print("sync:", *counts.items(), sep="\n  ")
 

@@ -9,7 +9,7 @@ from records_for_tests import track_of
 from videos import animate, portrait, write
 
 FACE = portrait(1)[20:220, 30:230]
-UNEVEN = np.cumsum(np.random.default_rng(0).choice([1 / 60, 1 / 30, 1 / 15], 200))
+UNEVEN = np.cumsum(np.random.default_rng(0).choice([1 / 60, 1 / 30, 1 / 15], 280))
 
 
 def pulse(tmp_path, times, crf="12", g="250", **options):
@@ -51,7 +51,7 @@ def test_noise_rarely_passes_for_a_pulse(seconds):
     subject = Subject(track_of(np.arange(rows)), np.arange(rows) / 25, Options())
 
     def noise():  # Most of it is common to the patches of skin, which makes them agree.
-        common = rng.normal(0, 0.3, (rows, 1, 3)) * np.array([1, 1, 1, 0])[:, None]
-        return {"colours": 120 + common + rng.normal(0, 0.15, (rows, 4, 3)), "key": np.zeros(rows)}
+        common = rng.normal(0, 0.3, (rows, 1, 3)) * np.array([1] * 8 + [0])[:, None]
+        return {"colours": 120 + common + rng.normal(0, 0.15, (rows, 9, 3)), "key": np.zeros(rows)}
 
     assert sum("bpm" in summarise(subject, noise()).features for _ in range(100)) <= 4

@@ -67,18 +67,20 @@ def summarise(subject: Subject, series: dict[str, np.ndarray]) -> Evidence:
     trust = 1 / (np.concatenate([wave["POS"][:, :-1] for wave in waves]).var(axis=0) + 1e-12)
     skin = {name: [wave[name][:, :-1] @ (trust / trust.sum()) for wave in waves] for name in waves[0]}
     spectra = {name: rppg.power(signals) for name, signals in skin.items()}
-    peak = int(spectra["POS"].argmax())
+    level = rppg.levelled(spectra["POS"])
+    peak = int(level.argmax())
     bpm, amplitude = float(rppg.BPM[peak]), float(np.sqrt(spectra["POS"][peak]))
-    snr = rppg.prominence(spectra["POS"], bpm, longest)
+    snr = rppg.prominence(level, bpm, longest)
     patches, green = (rppg.power([wave[name] for wave in waves]).T for name in ("POS", "Green"))
-    agreeing = int((np.abs(rppg.BPM[patches[:-1].argmax(axis=1)] - bpm) <= max(4, 25 / longest)).sum())
+    rates = rppg.BPM[[rppg.levelled(patch).argmax() for patch in patches[:-1]]]
+    agreeing = int((np.abs(rates - bpm) <= max(4, 25 / longest)).sum())
 
     def shows(control: np.ndarray, like: np.ndarray, share: float) -> bool:
         return rppg.prominence(control, bpm, longest) > 5 and control[peak] > share**2 * like[peak]
 
     rhythm = rppg.power([key - key.mean() for key in keys])
     doubt = None
-    if amplitude < FAINTEST or snr < needed_db(seconds) or agreeing < 2 or peak in (0, len(rppg.BPM) - 1):
+    if amplitude < FAINTEST or snr < needed_db(seconds) or agreeing < 3 or peak in (0, len(rppg.BPM) - 1):
         doubt = "no steady rhythm shows in the skin"
     elif shows(patches[-1], spectra["POS"], 0.4) or shows(green[-1], spectra["Green"], 0.4):
         doubt = "the skin's rhythm shows in the background too, so it comes from the light or the codec"
@@ -94,6 +96,8 @@ def summarise(subject: Subject, series: dict[str, np.ndarray]) -> Evidence:
     plots = {"bpm": rppg.BPM, **spectra, "Background": patches[-1]}
     features = {"snr_db": snr, "regions_agreeing": agreeing, "seconds": seconds}
     if doubt is None:
+        # Levelling shifts a broad peak a little, so the rate is read from the plain spectrum.
+        bpm = float(rppg.BPM[np.where(np.abs(rppg.BPM - bpm) <= 3, spectra["POS"], 0).argmax()])
         remark = f"{bpm:.0f} bpm, {snr:.0f} dB above the noise, in {agreeing} of {len(REGIONS)} patches of skin."
         return Evidence(0.0, None, remark, {**features, "bpm": bpm}, series, plots)
     if np.median(spectra["POS"]) * 10 ** (needed_db(seconds) / 10) > CLEAR**2 or amplitude >= CLEAR:

@@ -50,6 +50,13 @@ def power(runs: list[np.ndarray]) -> np.ndarray:
     return total / weight
 
 
+def levelled(spectrum: np.ndarray) -> np.ndarray:
+    """The spectrum without its fall towards high rates. Movement is mostly slow, and would pass for a slow pulse."""
+    pitch = np.log(BPM / BPM.mean())
+    floor = np.abs(BPM - BPM[(spectrum * BPM).argmax()]) > 12  # The pulse itself must not tilt the line.
+    return spectrum / np.exp(np.clip(np.polyfit(pitch[floor], np.log(spectrum[floor] + 1e-16), 1)[0], -3, 0) * pitch)
+
+
 def prominence(spectrum: np.ndarray, bpm: float, seconds: float) -> float:
     """Mean power near a rate over the mean power elsewhere, in dB. The rate's own harmonic is not noise."""
     width = 60 / min(seconds, LONGEST_WINDOW)

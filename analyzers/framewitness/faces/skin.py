@@ -3,8 +3,13 @@
 from framewitness.records import Box
 
 REGIONS: dict[str, Box] = {
-    "Forehead": (0.33, 0.12, 0.67, 0.26),
-    "Left cheek": (0.21, 0.47, 0.39, 0.64),
-    "Right cheek": (0.61, 0.47, 0.79, 0.64),
+    "Left forehead": (0.27, 0.1, 0.5, 0.26),
+    "Right forehead": (0.5, 0.1, 0.73, 0.26),
+    "Between the brows": (0.42, 0.26, 0.58, 0.42),
+    "Nose": (0.43, 0.42, 0.57, 0.58),
+    "Outer left cheek": (0.18, 0.46, 0.3, 0.64),
+    "Inner left cheek": (0.3, 0.45, 0.42, 0.58),
+    "Inner right cheek": (0.58, 0.45, 0.7, 0.58),
+    "Outer right cheek": (0.7, 0.46, 0.82, 0.64),
 }
 """As fractions of the stabilised face. Left and right are the picture's."""

@@ -59,6 +59,7 @@ DETECTORS = {
 
 
 def detector(name: str) -> ModelRecord:
+    name = name.lower()
     if name not in DETECTORS:
         raise FramewitnessError(f"There is no model called {name!r}; the models are {', '.join(DETECTORS)}.")
     return DETECTORS[name]
@@ -66,7 +67,7 @@ def detector(name: str) -> ModelRecord:
 
 def chosen(names: tuple[str, ...]) -> list[ModelRecord]:
     """The named detectors, or all of them if none is named."""
-    return [detector(name) for name in sorted(set(names) or DETECTORS)]
+    return [detector(name) for name in sorted({name.lower() for name in names} or DETECTORS)]
 
 
 def weights_of(name: str) -> Path:

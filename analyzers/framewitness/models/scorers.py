@@ -8,7 +8,7 @@ from safetensors.numpy import load_file
 
 from framewitness.faces.align import SIZE
 from framewitness.models.registry import WINDOW, detector, weights_of
-from framewitness.runtime import Network
+from framewitness.runtime import BUNDLED, Network
 from framewitness.storage import sha256_of
 
 
@@ -20,7 +20,9 @@ class Reading(NamedTuple):
 
 @cache
 def digest(name: str) -> str:
-    return sha256_of(weights_of(name))
+    """The installer's bundle holds the large networks only in converted form, with the hashes of their sources."""
+    noted = BUNDLED / f"{name}.sha256"
+    return noted.read_text("ascii") if noted.exists() else sha256_of(weights_of(name))
 
 
 @cache
