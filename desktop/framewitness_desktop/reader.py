@@ -33,7 +33,7 @@ class FrameReader(QObject):
         old = self._numbering
         stamps, damaged = (old.stamps, len(old.damaged)) if old else (self.video.stamps, 0)
         if damaged != len(analysis.damaged) or not np.array_equal(stamps, analysis.stamps):
-            self._numbering, self._cache = analysis, {}
+            self._numbering, self._cache, self._delivered = analysis, {}, -1
             self.request(min(self._wanted, len(analysis.stamps) - 1))
 
     def request(self, index: int) -> None:

@@ -1,8 +1,9 @@
 """A picture that can be zoomed down to its own pixels, panned, and drawn on."""
 
+import cv2
 import numpy as np
-from PySide6.QtCore import QObject, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QTransform, QWheelEvent
+from PySide6.QtCore import QObject, QPointF, QRect, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QTransform, QWheelEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from framewitness_desktop.overlay import draw_label, draw_shape
@@ -37,6 +38,7 @@ class Viewer(QWidget):
         super().__init__()
         self.zoom, self.tool, self.caption, self.absent = zoom, "pan", "", ""
         self.image: np.ndarray | None = None
+        self._kept: tuple[tuple[QRect, float], QImage] | None = None
         self._press: QPointF | None = None
         self._pointer = QPointF()
         self.setAccessibleName(name)
@@ -47,7 +49,7 @@ class Viewer(QWidget):
         zoom.changed.connect(self.update)
 
     def show_image(self, image: np.ndarray | None, caption: str = "") -> None:
-        self.image, self.caption = image, caption
+        self.image, self.caption, self._kept = image, caption, None
         self.update()
 
     def use(self, tool: str) -> None:
@@ -80,19 +82,28 @@ class Viewer(QWidget):
                 painter.drawText(self.rect().adjusted(20, 0, -20, 0), words, self.absent)
                 return
             placement = self.placement()
-            # Enlarged pixels stay square blocks: smoothing would invent detail that is not in the evidence.
-            painter.setRenderHint(
-                QPainter.RenderHint.SmoothPixmapTransform, placement.m11() * self.devicePixelRatioF() < 2
-            )
-            whole = QRectF(0, 0, *self._size)
-            seen = QRectF(placement.inverted()[0].mapRect(QRectF(self.rect())).intersected(whole).toAlignedRect())
-            painter.drawImage(placement.mapRect(seen), qimage(self.image), seen)
+            seen = placement.inverted()[0].mapRect(QRectF(self.rect())).intersected(QRectF(0, 0, *self._size))
+            if not (part := seen.toAlignedRect()).isEmpty():
+                scale = placement.m11() * self.devicePixelRatioF()
+                painter.drawImage(placement.mapRect(QRectF(part)), self._scaled(self.image, part, scale))
             painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
             self.overlay(painter, placement)
             if self._press is not None and self.tool not in ("pan", "text"):
                 draw_shape(painter, "arrow" if self.tool == "arrow" else "box", self._press, self._pointer)
             if self.caption:
                 draw_label(painter, QPointF(6, 6), self.caption)
+
+    def _scaled(self, image: np.ndarray, part: QRect, scale: float) -> QImage:
+        """Kept between paints. From twice its size on, pixels stay square blocks: smoothing would invent detail."""
+        if self._kept is None or self._kept[0] != (part, scale):
+            pixels = image[part.top() : part.bottom() + 1, part.left() : part.right() + 1]
+            if scale < 2:
+                width, height = max(1, round(scale * part.width())), max(1, round(scale * part.height()))
+                while len(pixels) >= 2 * height and pixels.shape[1] >= 2 * width:
+                    pixels = cv2.resize(pixels, (pixels.shape[1] // 2, len(pixels) // 2))
+                pixels = cv2.resize(pixels, (width, height))
+            self._kept = (part, scale), qimage(pixels).convertToFormat(QImage.Format.Format_RGB32)
+        return self._kept[1]
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         before = self._in_picture(event.position())

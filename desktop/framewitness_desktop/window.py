@@ -1,5 +1,6 @@
 """The main window. It appears with only the welcome page, and builds the workbench just after."""
 
+import gc
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -83,6 +84,7 @@ class MainWindow(QMainWindow):
         bench = Workbench(self, self.session, self.analyser, self.menus)
         self.pages.addWidget(bench)
         bench.document.changed.connect(self._retitle)
+        gc.freeze()  # Or each full collection walks all the loaded modules, and the window stutters.
         return bench
 
     @cached_property

@@ -44,7 +44,12 @@ def pulse():
                 yield (image * (1 + beat * mask[..., None]) + dither).clip(0, 255).astype(np.uint8)
 
         write(WORK / "lossless.mp4", frames(), times, pixels="yuv444p", crf="0", preset="ultrafast")
-        ffmpeg("-i", WORK / "lossless.mp4", *"-fps_mode passthrough -pix_fmt yuv420p -preset veryfast -crf 18".split(), WORK / "crf18.mp4")
+        ffmpeg(
+            "-i",
+            WORK / "lossless.mp4",
+            *"-fps_mode passthrough -pix_fmt yuv420p -preset veryfast -crf 18".split(),
+            WORK / "crf18.mp4",
+        )
         for kind in "lossless", "crf18":
             read = measure(WORK / f"{kind}.mp4", "pulse").features.get("bpm")
             results[kind, name, "no rate" if read is None else "within 3 bpm" if abs(read - bpm) <= 3 else "wrong"] += 1
@@ -77,7 +82,9 @@ def sync():
                 counts["the plot's peak moves by the shift, within 80 ms"] += abs(peak - before - shift) <= 80
             if found.measured:
                 counts["an offset is stated"] += 1
-                counts["it is within 80 ms of the shift plus the clip's own"] += abs(found.features["offset_ms"] - before - shift) <= 80
+                counts["it is within 80 ms of the shift plus the clip's own"] += (
+                    abs(found.features["offset_ms"] - before - shift) <= 80
+                )
                 counts["it is within 80 ms of the shift"] += abs(found.features["offset_ms"] - shift) <= 80
     print("sync:", *counts.items(), sep="\n  ")
 

@@ -289,3 +289,9 @@ def test_100_kills_during_saves_lose_nothing(tmp_path):
         texts = [note.text for note in open_case(path).state.annotations]
         assert len(texts) >= saved and texts == [str(number) for number in range(len(texts))]
     assert list(tmp_path.glob(".*.part")), "no kill landed in the middle of a save"
+
+
+def test_saving_during_a_second_analysis_keeps_the_finished_one(case):
+    finished = case.analysis
+    case.show(replace(finished, people=(), complete=False))
+    assert case.fork().analysis is finished

@@ -57,6 +57,7 @@ def test_a_whole_investigation(qtbot, window, new_window, pair_clip, case, tmp_p
     assert session.shown_frame == 21 and np.array_equal(bench.view.image, Video(pair_clip).read(21).image)
 
     assert session.person.id == 2
+    qtbot.wait(100)
     face, profile = bench.face.picture.image, bench.spectrum.picture.image
     qtbot.mouseClick(
         bench.people.list.viewport(), LEFT, pos=bench.people.list.visualItemRect(bench.people.list.item(0)).center()

@@ -120,6 +120,14 @@ def test_length_limits(tmp_path, faceless_clip, monkeypatch):
         Video(faceless_clip)
 
 
+@pytest.mark.parametrize("name", ["long.mp4", "long.mkv"])
+def test_an_overlong_file_is_refused_from_its_index(name, tmp_path, monkeypatch):
+    write(tmp_path / name, numbered(250, 64, 48), times=np.arange(250) * 100, g="1")
+    monkeypatch.setattr(index, "packets", None)
+    with pytest.raises(FramewitnessError, match="over 6 hours"):
+        Video(tmp_path / name)
+
+
 def test_too_many_faces(tmp_path):
     crowd = np.tile(face_frames(1, who=1)[0][40:200:2, 50:210:2], (8, 8, 1))
     with pytest.raises(FramewitnessError, match="over 50 faces"):

@@ -75,6 +75,8 @@ class Case:
     def fork(self) -> "Case":
         """A copy to save or export on another thread while this one is edited further."""
         twin = Case(self.state, self.video, self.log)
+        if self._settled and self._settled.complete and not self.analysis.complete:
+            twin.show(self._settled)  # A finished analysis must not be saved over by its unfinished successor.
         twin.pictures, twin.embedded, twin.known_seals = self.pictures, self.embedded, self.known_seals
         return twin
 
@@ -208,6 +210,10 @@ class Case:
 
     def _apply(self, values: dict[str, Any]) -> None:
         old, self.state = self.state, replace(self.state, **values)
+        end, notes = len(self.analysis.times) - 1, self.state.annotations
+        if any(note.last > end for note in notes):  # Undone to a time before the video proved shorter.
+            kept = tuple(replace(note, first=min(note.first, end), last=min(note.last, end)) for note in notes)
+            self.state = replace(self.state, annotations=kept)
         changed = {name for name, value in values.items() if value is not getattr(old, name)}
         for cached, inputs in ("default_verdict", {"analysis"}), ("verdict", {"analysis", "settings"}):
             if cached in vars(old) and not changed & inputs:

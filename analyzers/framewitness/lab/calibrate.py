@@ -15,7 +15,7 @@ from framewitness.lab import metrics
 from framewitness.lab.manifest import Clip
 from framewitness.lab.recipe import withheld_methods
 from framewitness.modalities import MODALITIES
-from framewitness.models.registry import DETECTORS
+from framewitness.models.registry import DETECTORS, chosen
 from framewitness.pipeline.parts import Part
 from framewitness.pipeline.run import model_digests
 from framewitness.records import Analysis, Calibration, Fit, Options, Person, Skill
@@ -66,7 +66,7 @@ def _calibration(clips: list[Clip], people: list[Person], models: tuple[str, ...
         f"±{cap}, so it is capped there."
     )
     calibration = Calibration(fits, skill, cap, 1.0, basis, model_digests(models))
-    return replace(calibration, brief=_single_frame_factor(calibration, fake, people))
+    return replace(calibration, brief=_single_frame_factor(calibration, fake, people, models))
 
 
 def fit_fusion(
@@ -96,7 +96,7 @@ def fit_fusion(
                 prior = np.array([shared[two_sided.index(name)] for name in base])
                 weights, bias = _logistic(fake[rows], [standard[name][rows] for name in base], prior, SHRINK)
                 shift = bias / weights.sum() if weights.sum() > 1e-6 else 0
-                fit = Fit({}, {name: middle[name] - shift * spread[name] for name in base})
+                fit = Fit({}, {name: float(middle[name] - shift * spread[name]) for name in base})
             else:
                 # One-sided evidence is fitted on top of the rest, so that it can add but never take away.
                 fit, extra = fits[subset_key(base)], [name for name in subset if name not in base]
@@ -132,11 +132,14 @@ def _logistic(
     return best[1:], float(best[0])
 
 
-def _single_frame_factor(calibration: Calibration, fake: np.ndarray, people: list[Person]) -> float:
+def _single_frame_factor(
+    calibration: Calibration, fake: np.ndarray, people: list[Person], models: tuple[str, ...]
+) -> float:
     """How far to discount a ratio that rests on one frame."""
-    frames = []
+    records, frames = chosen(models), []
     for person in people:
-        logits = [values for key, values in person.evidence["spatial"].series.items() if key.startswith("lane.")]
-        frames.append(np.mean(logits, axis=0)[np.isfinite(logits).all(axis=0)][0])
+        lanes = [person.evidence["spatial"].series[f"lane.{record.name}"] for record in records]
+        scores = np.average(lanes, axis=0, weights=[record.vote for record in records])
+        frames.append(scores[np.isfinite(scores)][0])
     lrs = contributions(calibration, {"spatial": np.array(frames)}, DEFAULTS)["spatial"]
     return round(float(minimize_scalar(lambda factor: metrics.cllr(fake, factor * lrs), bounds=(0, 1)).x), 2)

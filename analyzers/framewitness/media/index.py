@@ -1,5 +1,6 @@
 """When each frame is shown."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from av.container import InputContainer
 
 from framewitness.errors import FramewitnessError
 from framewitness.media.container import MAX_FRAMES, MAX_SECONDS, packets
+from framewitness.media.metadata import declared_duration
 
 NO_STAMP = np.iinfo(np.int64).min
 LONGEST_PAUSE = 3600.0
@@ -25,13 +27,14 @@ class PacketScan:
     """For each key frame, its presentation and decoding timestamps."""
     ordered: bool
     """Whether timestamps identify frames, so that seeking by them is safe."""
-    count: int
 
 
 def scan(container: InputContainer, stream: av.VideoStream, path: Path) -> PacketScan:
     if stream.frames > MAX_FRAMES and len(stream.index_entries) > MAX_FRAMES:
         raise _too_many(path)
-    stamps, keys, count = [], [], 0
+    if (declared_duration(stream) or 0) > MAX_SECONDS and _index_reaches_limit(container, stream):
+        raise _too_long(path)
+    stamps, keys = [], []
     for count, packet in enumerate(packets(container, stream), 1):
         if count > MAX_FRAMES:
             raise _too_many(path)
@@ -43,7 +46,21 @@ def scan(container: InputContainer, stream: av.VideoStream, path: Path) -> Packe
     found, key_array = np.array(stamps, np.int64), np.array(keys, np.int64).reshape(-1, 2)
     distinct = np.unique(found)
     ordered = len(distinct) == len(found) and NO_STAMP not in distinct and bool((np.diff(key_array[:, 0]) > 0).all())
-    return PacketScan(distinct if ordered else found, key_array, ordered, count)
+    return PacketScan(distinct if ordered else found, key_array, ordered)
+
+
+def _index_reaches_limit(container: InputContainer, stream: av.VideoStream) -> bool:
+    """Whether the file's own index bears out its header, which spares reading hours of packets to refuse it."""
+    if not len(stream.index_entries) or container.format.name.startswith("matroska"):
+        with suppress(av.FFmpegError, OSError):
+            container.seek(0)  # Matroska's index is read at the first seek.
+    entries = stream.index_entries
+    seconds = (entries[-1].timestamp - entries[0].timestamp) * (stream.time_base or 0) if len(entries) else 0
+    return MAX_SECONDS < seconds < LONGEST_PAUSE * len(entries) / 10
+
+
+def _too_long(path: Path) -> FramewitnessError:
+    return FramewitnessError(f"{path} runs for over {MAX_SECONDS // 3600} hours, the limit; cut it into parts.")
 
 
 def _too_many(path: Path) -> FramewitnessError:
@@ -52,7 +69,7 @@ def _too_many(path: Path) -> FramewitnessError:
 
 def refuse_if_too_long(times: np.ndarray, path: Path) -> None:
     if times[-1] > MAX_SECONDS:
-        raise FramewitnessError(f"{path} runs for over {MAX_SECONDS // 3600} hours, the limit; cut it into parts.")
+        raise _too_long(path)
 
 
 class Clock:

@@ -44,13 +44,15 @@ DETECTORS = {
     record.name: record
     for record in (
         ModelRecord(
-            "swift", "EfficientNet-B0, on every frame", "efficientnet_b0.ra_in1k", 160, every_frame=True, blur_bias=2.5
+            "swift", "EfficientNet-B0, on every frame", "efficientnet_b0.ra_in1k", 160, every_frame=True, blur_bias=4.0
         ),
         ModelRecord(
             "keen",
             "DINOv2-S, on a sample of frames and on suspect stretches",
             "vit_small_patch14_dinov2.lvd142m",
             196,
+            vote=4.0,
+            blur_bias=1.9,
             blocks=8,
             options={"img_size": 196},
         ),

@@ -1,5 +1,6 @@
 """What the panels share: each redraws only while it can be seen."""
 
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
@@ -10,6 +11,7 @@ class Panel(QWidget):
     title = ""
     watches = frozenset({"analysis"})
     """The fields of the case that `refresh` shows."""
+    follows_after_ms = 50
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -17,7 +19,10 @@ class Panel(QWidget):
         self.setAccessibleName(self.title)
         session.changed.connect(self._on_change)
         session.chose.connect(self.invalidate)
-        session.shown.connect(self._on_frame)
+        # The frame itself is drawn first; panels follow a moment later, and no faster than they can be read.
+        self._soon = QTimer(self, singleShot=True, interval=self.follows_after_ms)
+        self._soon.timeout.connect(self._on_frame)
+        session.shown.connect(self._schedule)
 
     def refresh(self) -> None:
         """Show the case and the chosen person."""
@@ -28,6 +33,10 @@ class Panel(QWidget):
     def invalidate(self) -> None:
         self._stale = True
         self._on_frame()
+
+    def _schedule(self) -> None:
+        if not self._soon.isActive():
+            self._soon.start()
 
     def _on_change(self, fields: set[str]) -> None:
         if fields & self.watches or "*" in self.watches:

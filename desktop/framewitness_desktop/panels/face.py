@@ -9,6 +9,7 @@ from framewitness_desktop.widgets import column
 
 class FacePanel(Panel):
     title = "Face"
+    follows_after_ms = 0
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
