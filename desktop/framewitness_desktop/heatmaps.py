@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from framewitness.case.heat import stored_heat
+from framewitness.case.heat import ceiling, stored_heat
 from framewitness.isolation import Worker
 from framewitness.media.crop import square_around
 from framewitness.media.heat import Heat
@@ -60,7 +60,8 @@ class Heatmaps(QObject):
                     session.problem.emit(problem)
 
             self._thread.start(lambda: self._worker.stream(jobs.explain, record.name, face), keep, ended)
-        return self._computed.get(key)
+        heat = self._computed.get(key)
+        return heat and heat._replace(ceiling=ceiling(person, row))
 
     def close(self) -> None:
         self._thread.cancel()

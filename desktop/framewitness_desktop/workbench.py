@@ -120,7 +120,6 @@ class Workbench(QMainWindow):
         self.setCentralWidget(centre)
         self.setDockNestingEnabled(True)
         self.setTabPosition(Area.AllDockWidgetAreas, QTabWidget.TabPosition.North)
-        self.setStyleSheet("QMainWindow > QTabBar::tab { padding: 4px 4px; min-width: 0; }")
         self.view.addActions([self.action["copy"], self.action["frame"]])
         tabs = self._tabs = [self.spectrum, self.pulse, self.sync, self.gallery, self.notes, self.file, self.details]
         places: dict[Area, list[QWidget]] = {
@@ -178,6 +177,8 @@ class Workbench(QMainWindow):
         self.host.statusBar().setMinimumHeight(self.fontMetrics().height() + 10)
 
     def recolour(self) -> None:
+        self.setStyleSheet("")  # A style sheet holds on to the palette that it was set under.
+        self.setStyleSheet("QMainWindow > QTabBar::tab { padding: 4px 4px; min-width: 0; }")
         for name, command in self.commands.items():
             if command.icon:
                 self.action[name].setIcon(theme.icon(command.icon))

@@ -47,7 +47,7 @@ def pulse():
         ffmpeg(
             "-i",
             WORK / "lossless.mp4",
-            *"-fps_mode passthrough -pix_fmt yuv420p -preset veryfast -crf 18".split(),
+            *["-fps_mode", "passthrough", "-pix_fmt", "yuv420p", "-preset", "veryfast", "-crf", "18"],
             WORK / "crf18.mp4",
         )
         for kind in "lossless", "crf18":

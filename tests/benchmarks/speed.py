@@ -1,8 +1,10 @@
 """Speed of the command line and the API. Name parts to run only those."""
 
+import os
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 from common import CORPUS, WORK, corpus, made, run_named, seconds_of, timed
 from framewitness import examine, open_case
@@ -65,8 +67,18 @@ def batch():
     (folder / "in").mkdir(parents=True)
     for clip in clips:
         shutil.copy(clip.path, folder / "in")
-    bare = seconds_of(lambda: [examine(clip.path).verdict for clip in clips])
-    whole = timed("batch", folder / "in", "--out", folder / "out")[0]
+
+    def on_core(core, work):
+        os.sched_setaffinity(0, {core})
+        return seconds_of(work)
+
+    # Side by side with a core each, so that neither can hide its overhead on a spare one.
+    with ThreadPoolExecutor(2) as executor:
+        works = (
+            lambda: [examine(clip.path).verdict for clip in clips],
+            lambda: timed("batch", folder / "in", "--out", folder / "out"),
+        )
+        bare, whole = executor.map(on_core, sorted(os.sched_getaffinity(0)), works)
     print(f"{len(clips)} clips: API loop {bare:.0f} s, batch {whole:.0f} s, overhead {whole / bare - 1:+.1%}")
 
 

@@ -224,6 +224,7 @@ def test_every_panel_fits_and_shows_text_as_text(qtbot, bench):
     bench.reveal(bench.gallery)
     qtbot.waitUntil(lambda: bench.gallery.most.count() and not bench.gallery.most.item(0).icon().isNull())
     bench.host.set_theme("Light")
+    assert bench.timeline.palette().base().color().lightness() > 200
     assert bench.host.size().toTuple() == (1366, 768)
     markup = {label.text() for label in bench.findChildren(QLabel) if label.textFormat() != Qt.TextFormat.PlainText}
     assert markup <= {"", "Case number", "Examiner"}

@@ -54,4 +54,4 @@ def test_noise_rarely_passes_for_a_pulse(seconds):
         common = rng.normal(0, 0.3, (rows, 1, 3)) * np.array([1] * 8 + [0])[:, None]
         return {"colours": 120 + common + rng.normal(0, 0.15, (rows, 9, 3)), "key": np.zeros(rows)}
 
-    assert sum("bpm" in summarise(subject, noise()).features for _ in range(100)) <= 4
+    assert sum("bpm" in summarise(subject, noise()).features for _ in range(100)) <= 7

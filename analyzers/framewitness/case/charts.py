@@ -68,7 +68,7 @@ def charts(analysis: Analysis, person: Person, modality: str) -> list[Chart]:
         curves = [Curve(name, plots["bpm"], 100 * np.sqrt(plots[name]), colour) for name, colour in colours.items()]
         return [
             Chart("Skin colour (%)", "Seconds", [timed("", "wave", BLUE)]),
-            Chart("Size (%)", "Beats a minute", curves),
+            Chart("Amplitude (%)", "Beats a minute", curves),
         ]
     if modality == "sync" and "opening" in series:
         lines = [("Speech", "loudness", GREY), ("Mouth opening", "opening", BLUE)]

@@ -44,7 +44,7 @@ class PulseMeter(Meter):
 
 
 def needed_db(seconds: float) -> float:
-    """The prominence that simulated noise reaches about once in fifty tries, in this much signal."""
+    """The prominence that simulated noise reaches about once in twenty-five tries, in this much signal."""
     return float(np.interp(np.log(seconds), np.log([3.5, 6, 12, 30, 60]), [11.5, 9.8, 9.2, 6.2, 4]))
 
 

@@ -78,6 +78,12 @@ def caveats(analysis: Analysis, verdict: Verdict) -> list[str]:
         notes.append("A quick analysis samples the video and can miss a short manipulated stretch.")
     if options.seeds or analysis.regroupings:
         notes.append("The analyst corrected the face tracks.")
+    if verdict.segments and verdict.outcome != Outcome.SIGNS:
+        top = verdict.segments[0]
+        notes.append(
+            f"Look at Person {top.person} from {timecode(top.start)} to {timecode(top.end)}: that stretch is flagged, "
+            "though not strongly enough for a finding."
+        )
     person = analysis.person(verdict.person or 0)
     if person and person.evidence["spatial"].features.get("softness", 0) > 0.4:
         notes.append("The face is soft or heavily compressed, which makes the detectors less reliable.")

@@ -19,11 +19,13 @@ class Heat(NamedTuple):
     logits: np.ndarray
     square: Square
     """The part of the frame that the map covers."""
+    ceiling: float = _SATURATED
+    """What all the detectors together make of the face, so that one detector's whim does not light it up."""
 
     def rgba(self, side: int) -> np.ndarray:
         """The hottest place takes the score of the whole face, which is the soft maximum of the map."""
         below_peak = self.logits.astype(np.float32) - self.logits.max()
-        score = min(float(self.logits.max() + np.log(np.exp(below_peak).mean())), _SATURATED)
+        score = min(float(self.logits.max() + np.log(np.exp(below_peak).mean())), self.ceiling, _SATURATED)
         smooth = cv2.resize(below_peak + np.float32(score), (side, side), interpolation=cv2.INTER_CUBIC)
         return PALETTE[(127.5 + 127.5 * np.tanh(smooth / 2)).astype(np.uint8)]
 

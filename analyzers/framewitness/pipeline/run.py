@@ -99,8 +99,8 @@ class Run:
                     live[sighting.piece].see(sighting)
                 for number in live.keys() - {sighting.piece for sighting in sightings}:
                     live.pop(number).end()
-                if frame.index * THUMBNAILS >= len(self._thumbnails) * len(self):
-                    self._thumbnails[frame.index] = shrink(frame.image, 96)
+                if frame.index >= len(self._thumbnails) * max(len(self) / THUMBNAILS, 6):
+                    self._thumbnails[frame.index] = shrink(frame.image, 80)
                 jobs.next_frame()
                 self._reached = frame.index + 1
                 yield self._reached

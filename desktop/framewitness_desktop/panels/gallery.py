@@ -19,7 +19,7 @@ from framewitness_desktop.session import Session
 from framewitness_desktop.widgets import column, label, make, pixmap
 
 COUNT = 6
-_SIDE = 80
+_SIDE = 68
 
 
 class GalleryPanel(Panel):
@@ -39,7 +39,7 @@ class GalleryPanel(Panel):
         widget.setViewMode(QListWidget.ViewMode.IconMode)
         widget.setMovement(QListWidget.Movement.Static)
         widget.setResizeMode(QListWidget.ResizeMode.Adjust)
-        widget.setGridSize(QSize(_SIDE + 16, _SIDE + self.fontMetrics().height() + 8))
+        widget.setGridSize(QSize(_SIDE + 26, _SIDE + self.fontMetrics().height() + 8))
         for signal in widget.itemClicked, widget.itemActivated:
             signal.connect(lambda item: self.session.seek(item.data(Qt.ItemDataRole.UserRole)))
         return widget

@@ -13,7 +13,7 @@
 #show heading.where(level: 2): set text(size: 10.5pt)
 #show heading: set block(above: 1.4em, below: 0.7em)
 #set table(stroke: (_, y) => (bottom: 0.3pt + luma(200)), inset: (x: 4pt, y: 4.5pt))
-#let facts(rows) = table(columns: (38mm, 1fr), ..rows.map(((name, value)) => (text(fill: grey, plain(name)), plain(value))).flatten())
+#let facts(rows) = table(columns: (38mm, 1fr), ..rows.map(((name, value)) => (text(fill: grey, plain(name, longest: 19)), plain(value))).flatten())
 #let listing(columns, head, rows) = table(
   columns: columns,
   table.header(..head.map(strong)),

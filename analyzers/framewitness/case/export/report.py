@@ -190,7 +190,7 @@ def _frames(case: Case, folder: Path) -> list[dict[str, Any]]:
 def _modality(state: State, person: Person | None, name: str) -> dict[str, Any]:
     evidence, default = person.evidence[name] if person else None, state.default_verdict
     if evidence and evidence.measured:
-        status = f"Adds {signed(default.contributions[name])} to the default log10 LR"
+        status = f"Contributes {signed(default.contributions[name])} to the default log10 LR"
         text = f"{evidence.remark} {wording.trust(state.analysis.calibration, name)}"
     else:
         status, text = "Not assessed", wording.as_sentence((evidence.reason if evidence else default.reason) or "")
