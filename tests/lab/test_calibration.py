@@ -1,14 +1,16 @@
 import numpy as np
 import pytest
 
-from framewitness import FramewitnessError
+from framewitness import FramewitnessError, examine
 from framewitness.fusion.calibration import load_calibration
 from framewitness.lab import metrics
 from framewitness.lab.calibrate import fit_fusion, for_calibration
 from framewitness.lab.evaluate import evaluate
 from framewitness.lab.manifest import Clip
+from framewitness.media import pictures
 from framewitness.pipeline.run import model_digests
 from records_for_tests import analysis_of, person_of
+from videos import altered, portrait
 
 
 @pytest.fixture(scope="module")
@@ -73,3 +75,17 @@ def test_the_shipped_calibration_belongs_to_the_shipped_weights(models):
     assert "spatial" in load_calibration(model_digests(models)).fits
     with pytest.raises(FramewitnessError, match="other weights"):
         load_calibration({**model_digests(models), "temporal": "0"})
+
+
+def test_calibrating_on_an_analysts_own_folders(tmp_path, command):
+    for label in "real", "fake":
+        (tmp_path / label).mkdir()
+        for number in range(10):
+            picture = portrait(number % 2, 240 + 8 * number)
+            pictures.write(altered(picture) if label == "fake" else picture, tmp_path / label / f"{label}{number}.png")
+    status, printed, _ = command("calibrate", tmp_path, "--out", tmp_path / "mine.json")
+    assert status == 0 and "10 real and 10 manipulated clips of 20 people" in printed
+    real, fake = (
+        examine(tmp_path / name, calibration=tmp_path / "mine.json") for name in ("real/real0.png", "fake/fake0.png")
+    )
+    assert real.verdict.log10_lr < 0 < fake.verdict.log10_lr <= fake.analysis.calibration.cap == 1.3

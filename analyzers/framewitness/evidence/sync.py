@@ -21,7 +21,7 @@ SILENT_DB = -60
 LEAST_SPEECH = 0.2
 LEAST_MOVEMENT = 0.08
 CONVINCING = 6.0
-"""The match that nine in ten unrelated pairs of mouth and voice stay under."""
+"""The match that about nine in ten unrelated pairs of mouth and voice stay under."""
 
 
 class SyncMeter(Meter):

@@ -36,6 +36,9 @@ class ChartView(QWidget):
         ink = self.palette().placeholderText().color()
         self.plot.setBackground(self.palette().base().color())
         self._playhead.setPen(self.palette().text().color())
+        veil = self.palette().base().color()
+        veil.setAlpha(150)
+        self._legend.setBrush(veil)
         self._legend.setLabelTextColor(ink)
         for side in "left", "bottom":
             self.plot.getAxis(side).setPen(ink)
@@ -66,7 +69,9 @@ class ChartView(QWidget):
             self._playhead.setVisible(chart.over_time)
             for curve in chart.curves:
                 pen = pyqtgraph.mkPen(
-                    curve.colour, style=Qt.PenStyle.DashLine if curve.dashed else Qt.PenStyle.SolidLine
+                    curve.colour,
+                    width=self.devicePixelRatioF(),
+                    style=Qt.PenStyle.DashLine if curve.dashed else Qt.PenStyle.SolidLine,
                 )
                 points = () if chart.over_time else (curve.x, curve.y)
                 self._curves.append(

@@ -36,7 +36,7 @@ class Picture(QWidget):
             if self.image is None:
                 painter.fillRect(area, self.palette().base())
                 painter.setPen(self.palette().placeholderText().color())
-                painter.drawText(area, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, "No face in this frame")
+                painter.drawText(area, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, "No face to show")
                 return
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             painter.drawImage(area, qimage(self.image))
