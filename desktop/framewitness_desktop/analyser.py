@@ -9,7 +9,7 @@ from framewitness_desktop import jobs
 from framewitness_desktop.background import Background
 from framewitness_desktop.session import Session
 
-NICENESS = 15
+NICENESS = 16
 """The window and its decoding come first."""
 
 

@@ -1,5 +1,7 @@
 """Slow work off the window's thread."""
 
+import os
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -15,6 +17,11 @@ from framewitness.errors import sentence
 Item = TypeVar("Item")
 
 
+def _yield_to_the_window() -> None:
+    if sys.platform == "linux":  # There niceness belongs to a thread, and the decoder's threads inherit it.
+        os.nice(1)
+
+
 class Background(QObject):
     """One thread on which the newest task supersedes the older. Callbacks run on the window's thread."""
 
@@ -22,7 +29,7 @@ class Background(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._executor = ThreadPoolExecutor(1)
+        self._executor = ThreadPoolExecutor(1, initializer=_yield_to_the_window)
         self._current: object = None
         self._deliver.connect(self._call, Qt.ConnectionType.QueuedConnection)
 

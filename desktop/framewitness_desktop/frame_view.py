@@ -19,13 +19,21 @@ class FrameView(Viewer):
         self._session, self._heatmaps = session, heatmaps
         for signal in session.opened, session.shown:
             signal.connect(self._refresh)
-        for signal in session.changed, session.chose, heatmaps.changed:
+        for signal in session.chose, heatmaps.changed:
             signal.connect(self._repaint)
+        session.changed.connect(self._on_change)
+        self._excluded: tuple[int, ...] = ()
         self.clicked.connect(self._choose_at)
 
     def show_boxes(self, shown: bool) -> None:
         self.boxes = shown
         self.update()
+
+    def _on_change(self, fields: set[str]) -> None:
+        excluded = self._session.case.state.settings.excluded if self._session.case else ()
+        if fields != {"settings"} or excluded != self._excluded:
+            self._excluded = excluded
+            self.update()
 
     def _repaint(self) -> None:
         self.update()

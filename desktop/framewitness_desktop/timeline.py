@@ -1,5 +1,8 @@
 """The timeline: every lane on one zoomable time axis. Click or drag to seek; with Shift, to mark a range."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import numpy as np
 from PySide6.QtCore import QEvent, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPixmap, QResizeEvent, QWheelEvent
@@ -19,6 +22,7 @@ class Timeline(QWidget):
         self._session = session
         self._window: tuple[float, float] | None = None
         self._picture: QPixmap | None = None
+        self._backdrop: tuple[QPixmap, float] | None = None
         self._edges, self._anchor = np.array([0.0, 1.0]), 0
         self.setAccessibleName("Timeline")
         self.setToolTip(
@@ -30,8 +34,8 @@ class Timeline(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         session.opened.connect(self.fit)
-        session.changed.connect(self._redraw)
-        session.chose.connect(self._redraw)
+        session.changed.connect(self._on_change)
+        session.chose.connect(self._redraw_lanes)
         session.moved.connect(self._follow)
 
     def sizeHint(self) -> QSize:
@@ -56,10 +60,18 @@ class Timeline(QWidget):
     def _look(self, start: float, length: float) -> None:
         start = float(np.clip(start, 0, max(0, self._edges[-1] - length)))
         self._window = (start, start + length) if length < self._edges[-1] else None
+        self._picture = self._backdrop = None
+        self.update()
+
+    def _on_change(self, fields: set[str]) -> None:
+        self._redraw() if "analysis" in fields else self._redraw_lanes()
+
+    def _redraw_lanes(self) -> None:
         self._picture = None
         self.update()
 
     def _redraw(self) -> None:
+        self._backdrop = None
         times = self._session.times
         self._edges, self._picture = np.append(times, times[-1] + (frame_step(times) or 1)), None
         self.update()
@@ -70,20 +82,32 @@ class Timeline(QWidget):
             self._look(now - 0.1 * (axis.end - axis.start), axis.end - axis.start)
         self.update()
 
-    def _paint_lanes(self) -> QPixmap:
+    @contextmanager
+    def _painting(self, picture: QPixmap, top: float = 0) -> Iterator[TimelinePainter]:
+        font = self.font()
+        font.setPointSizeF(font.pointSizeF() * 0.9)
+        with QPainter(picture) as painter:
+            painter.setFont(font)
+            yield TimelinePainter(painter, self.palette(), self.axis, self._edges, self.height(), top)
+
+    def _paint_backdrop(self) -> tuple[QPixmap, float]:
+        """The ruler and thumbnails, which a switch or a note leaves as they are, and where they end."""
         picture = QPixmap(self.size() * self.devicePixelRatioF())
         picture.setDevicePixelRatio(self.devicePixelRatioF())
         picture.fill(self.palette().base().color())
-        case, person, font = self._session.case, self._session.person, self.font()
-        with QPainter(picture) as painter:
-            font.setPointSizeF(font.pointSizeF() * 0.9)
-            painter.setFont(font)
-            lanes = TimelinePainter(painter, self.palette(), self.axis, self._edges, self.height())
-            lanes.ruler()
-            if case:
-                lanes.thumbnails(case.analysis)
-                lanes.marks(case.state, person.id if person else None)
-                lanes.lanes(lanes_of(case.state, person) if person else [])
+        with self._painting(picture) as painter:
+            painter.ruler()
+            if self._session.case:
+                painter.thumbnails(self._session.case.analysis)
+        return picture, painter.top
+
+    def _paint_lanes(self) -> QPixmap:
+        backdrop, top = self._backdrop = self._backdrop or self._paint_backdrop()
+        picture, case, person = backdrop.copy(), self._session.case, self._session.person
+        if case:
+            with self._painting(picture, top) as painter:
+                painter.marks(case.state, person.id if person else None)
+                painter.lanes(lanes_of(case.state, person) if person else [])
         return picture
 
     def paintEvent(self, _: QPaintEvent) -> None:
@@ -105,10 +129,10 @@ class Timeline(QWidget):
             painter.fillRect(playhead, self.palette().text())
 
     def resizeEvent(self, _: QResizeEvent) -> None:
-        self._picture = None
+        self._picture = self._backdrop = None
 
     def changeEvent(self, _: QEvent) -> None:
-        self._picture = None
+        self._picture = self._backdrop = None
 
     def _frame_under(self, event: QMouseEvent) -> int:
         axis = self.axis

@@ -42,19 +42,21 @@ def _translucent(colour: str | QColor, alpha: int) -> QColor:
 
 
 class TimelinePainter:
-    def __init__(self, painter: QPainter, palette: QPalette, axis: Axis, edges: np.ndarray, height: int) -> None:
-        """`edges` are the frames' times and, last, the end of the video."""
+    def __init__(
+        self, painter: QPainter, palette: QPalette, axis: Axis, edges: np.ndarray, height: int, top: float = 0
+    ) -> None:
+        """`edges` are the frames' times and, last, the end of the video. Painting starts at `top`."""
         self._painter, self._palette, self._axis, self._edges, self._height = painter, palette, axis, edges, height
         self._line = painter.fontMetrics().height()
-        self._top = 0.0
+        self.top = top
 
     def _take(self, height: float, name: str = "", dim: bool = False) -> QRectF:
         painter, axis = self._painter, self._axis
         painter.setClipping(False)
         painter.setPen(self._palette.placeholderText().color() if dim else self._palette.text().color())
-        painter.drawText(QRectF(6, self._top, axis.left - 8, height), _LEFT, name)
-        area, self._top = QRectF(axis.left, self._top, axis.right - axis.left, height), self._top + height
-        painter.fillRect(QRectF(0, round(self._top) - 1, axis.right, 1), _translucent(GREY, 50))
+        painter.drawText(QRectF(6, self.top, axis.left - 8, height), _LEFT, name)
+        area, self.top = QRectF(axis.left, self.top, axis.right - axis.left, height), self.top + height
+        painter.fillRect(QRectF(0, round(self.top) - 1, axis.right, 1), _translucent(GREY, 50))
         painter.setClipRect(QRectF(axis.left, 0, axis.right - axis.left, self._height))
         return area
 
@@ -102,7 +104,7 @@ class TimelinePainter:
         painter.setBrush(Qt.BrushStyle.NoBrush)
 
     def lanes(self, lanes: list[Lane]) -> None:
-        unit = (self._height - self._top) / max(1, sum(lane.height for lane in lanes))
+        unit = (self._height - self.top) / max(1, sum(lane.height for lane in lanes))
         for lane in lanes:
             area = self._take(unit * lane.height, lane.name, lane.dim)
             if lane.values is None:
@@ -118,14 +120,16 @@ class TimelinePainter:
         starts = np.clip(np.searchsorted(self._edges, moments, "right") - 1, 0, len(values) - 1)
         seen = values[: starts[-1] + 1]
         high, low = (extreme.reduceat(seen, starts[:-1]) / lane.reach for extreme in (np.fmax, np.fmin))
-        levels = np.linspace(1, -1, height)[:, None]
-        filled = (levels <= np.maximum(high, 1.1 / height)) & (levels >= np.minimum(low, -1.1 / height))
-        colours = [GREY] * 2 if lane.dim else [ORANGE, BLUE] if lane.signed else [GREEN] * 2
-        above, below = (np.array(QColor(colour).getRgb(), np.uint8) for colour in colours)
+        middle, rows = height // 2, np.arange(height, dtype=np.int16)[:, None]
+        top = np.nan_to_num(middle - np.clip(high, 0, 1) * middle, nan=height).round().astype(np.int16)
+        bottom = np.nan_to_num(middle - np.clip(low, -1, 0) * middle).round().astype(np.int16)
+        colours = [GREY] * 2 if lane.dim else [BLUE, ORANGE] if lane.signed else [GREEN] * 2
         strongest = np.nan_to_num(np.where(high >= 0, high, low))
-        pixels = np.repeat(np.where(strongest[:, None] >= 0, above, below)[None], height, axis=0)
+        solid = np.array([QColor(colour).getRgb() for colour in colours], np.uint8)[(strongest >= 0).astype(int)]
         # A lane is only a few pixels tall, so a tint behind the bars repeats their size.
-        pixels[..., 3] = np.where(filled, 255, np.abs(strongest).clip(0, 1) * 130 * lane.signed)
-        image = qimage(pixels)
+        tint = solid.copy()
+        tint[:, 3] = np.abs(strongest).clip(0, 1) * 130 * lane.signed
+        pixels = np.where((rows >= top) & (rows <= bottom), solid.view(np.uint32).T, tint.view(np.uint32).T)
+        image = qimage(pixels.view(np.uint8).reshape(height, width, 4))
         image.setDevicePixelRatio(ratio)
         self._painter.drawImage(QPointF(area.left(), area.top() + 0.5), image)

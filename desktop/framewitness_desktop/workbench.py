@@ -3,6 +3,7 @@
 from functools import partial
 from pathlib import Path
 
+import cv2
 from PySide6.QtCore import QByteArray, QPointF, Qt
 from PySide6.QtGui import QAction, QKeySequence, QShowEvent
 from PySide6.QtWidgets import (
@@ -60,6 +61,7 @@ class Workbench(QMainWindow):
     def __init__(self, host: QMainWindow, session: Session, analyser: Analyser, menus: dict[str, QMenu]) -> None:
         super().__init__(host, Qt.WindowType.Widget)
         self.setWindowFlags(Qt.WindowType.Widget)
+        cv2.setNumThreads(1)  # Its small jobs here would only wait for cores that the analysis is using.
         self.host, self.session, self.analyser = host, session, analyser
         self.document = Document(host, session, analyser)
         self.player, self.heatmaps, self.zoom = Player(session), Heatmaps(session), Zoom(self)

@@ -228,7 +228,11 @@ def test_every_panel_fits_and_shows_text_as_text(qtbot, bench):
     assert bench.host.size().toTuple() == (1366, 768)
     markup = {label.text() for label in bench.findChildren(QLabel) if label.textFormat() != Qt.TextFormat.PlainText}
     assert markup <= {"", "Case number", "Examiner"}
-    ours = [widget for widget in bench.findChildren(QWidget) if widget.focusPolicy() & Qt.FocusPolicy.TabFocus]
+    ours = [
+        widget
+        for widget in bench.findChildren(QWidget)
+        if widget.focusPolicy() & Qt.FocusPolicy.TabFocus and not widget.focusProxy()
+    ]
     nameless = [w for w in ours if w.isVisible() and not (w.accessibleName() or isinstance(w, QAbstractButton))]
     assert {type(widget).__name__ for widget in nameless} <= {"QLineEdit", "QTabBar"}  # Parts of Qt's own widgets.
     keys = [key.toString() for action in bench.action.values() for key in action.shortcuts()]

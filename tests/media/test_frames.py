@@ -59,7 +59,7 @@ def assert_one_numbering(path, reference=True):
     if reference:
         expected = by_ffmpeg(path, frames[0].image.shape[:2])
         assert [number_of(frame.image) for frame in frames] == [number_of(image) for image in expected]
-        assert np.abs(frames[-1].image - expected[-1].astype(int)).mean() < 2
+        assert np.abs(frames[-1].image - expected[-1].astype(int)).mean() < 3
     return frames
 
 

@@ -36,11 +36,15 @@ class EvidencePanel(Panel):
     def figures(self, evidence: Evidence) -> str:
         return ""
 
+    def completed(self, chart: Chart) -> Chart:
+        """With any curves that belong to the frame on screen."""
+        return chart
+
     def refresh(self) -> None:
         case, person = self.session.case, self.session.person
         self._charts = charts(case.analysis, person, self._modality) if case and person else []
         for view, chart in zip(self.views, [*self._charts, None, None], strict=False):
-            view.show_chart(chart)
+            view.show_chart(chart and self.completed(chart))
         if person is None:
             self.words.setText("There is no face to measure.")
             return
@@ -58,6 +62,11 @@ class SpectrumPanel(EvidencePanel):
         self.picture = Picture("2D spectrum of the face", 140)
         self.picture.setToolTip("Coarse shapes lie in the middle and fine detail at the edges.")
         super().__init__(session, "spectrum", self.picture)
+        self._profile = np.zeros(0)
+
+    def completed(self, chart: Chart) -> Chart:
+        now = Curve("This frame", FREQUENCIES[: len(self._profile)], self._profile, ORANGE)
+        return replace(chart, curves=[*chart.curves, now])
 
     def figures(self, evidence: Evidence) -> str:
         if not evidence.features:
@@ -67,17 +76,16 @@ class SpectrumPanel(EvidencePanel):
 
     def follow(self) -> None:
         person, position, image = self.session.person, self.session.row, self.session.image
-        profile = np.zeros(0)
+        self._profile = np.zeros(0)
         if person is None or position is None or image is None or self.session.video is None:
             self.picture.show_image(None)
         else:
             spectrum = spectrum_of(image, person.track.boxes[position])
             levels = np.interp(spectrum.picture, [-6, 1], [0, 255]).astype(np.uint8)
             self.picture.show_image(cv2.applyColorMap(levels, cv2.COLORMAP_VIRIDIS)[..., ::-1])
-            profile = spectrum.profile
+            self._profile = spectrum.profile
         for chart in self._charts:
-            now = Curve("This frame", FREQUENCIES[: len(profile)], profile, ORANGE)
-            self.views[0].show_chart(replace(chart, curves=[*chart.curves, now]))
+            self.views[0].show_chart(self.completed(chart))
             self.views[0].plot.setYRange(chart.curves[0].y.min() - 0.3, chart.curves[1].y.max(), padding=0)
 
 
