@@ -37,8 +37,7 @@ def extremes(analysis: Analysis, person: Person, count: int, suspect: bool) -> l
 
 
 def key_frames(state: State) -> list[KeyFrame]:
-    analysis, verdicts = state.analysis, state.default_verdict.people
-    people = sorted(analysis.people, key=lambda p: np.inf if (lr := verdicts[p.id].log10_lr) is None else -lr)
+    analysis, people = state.analysis, state.ranked_people
     reasons: dict[int, str] = {}
     for rank, person in enumerate(people[:MOST_PEOPLE]):
         for suspect, count in ((True, 3), (False, 1)) if rank == 0 else ((True, 1),):

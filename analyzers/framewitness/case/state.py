@@ -1,11 +1,12 @@
 """What a case holds at one moment."""
 
+import math
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
 from framewitness.fusion.verdict import judge
-from framewitness.records import Analysis, Box, Settings, Verdict
+from framewitness.records import Analysis, Box, Person, Settings, Verdict
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,12 @@ class State:
     @cached_property
     def verdict(self) -> Verdict:
         return self.default_verdict if self.settings == Settings() else judge(self.analysis, self.settings)
+
+    @property
+    def ranked_people(self) -> list[Person]:
+        """Most suspect first by the default verdict, then those who could not be assessed."""
+        verdicts = self.default_verdict.people
+        return sorted(self.analysis.people, key=lambda p: math.inf if (lr := verdicts[p.id].log10_lr) is None else -lr)
 
     @property
     def has_analysts_work(self) -> bool:

@@ -1,5 +1,6 @@
 """What every modality is made of: a meter that measures each face as it passes, and a summary of the measures."""
 
+from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Executor, Future
@@ -75,14 +76,15 @@ class Bench:
     soundtrack: Soundtrack
 
 
-class Meter:
+class Meter(ABC):
     """Measures one piece of track for one modality."""
 
     def __init__(self, bench: Bench, sheet: Sheet) -> None:
         self.bench, self.sheet = bench, sheet
 
+    @abstractmethod
     def see(self, sighting: Sighting, row: int) -> None:
-        raise NotImplementedError
+        """Record this frame's measures in `row` of the sheet."""
 
 
 @dataclass(frozen=True)

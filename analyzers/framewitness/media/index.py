@@ -99,6 +99,11 @@ def frame_step(times: np.ndarray) -> float:
     return float(np.median(np.diff(times))) if len(times) > 1 else 0.0
 
 
+def duration_of(times: np.ndarray) -> float:
+    """When the last frame leaves the screen."""
+    return round(float(times[-1]) + frame_step(times), 6)
+
+
 def frame_at(times: np.ndarray, seconds: float) -> int:
     """The frame that is on screen at a moment."""
     return max(0, int(np.searchsorted(times, seconds + 1e-6, "right")) - 1)

@@ -13,7 +13,7 @@ from framewitness.errors import FramewitnessError
 from framewitness.media.container import MAX_PIXELS, STILL_FORMATS, open_container, picture_stream
 from framewitness.media.decode import decode
 from framewitness.media.display import Display
-from framewitness.media.index import NO_STAMP, Clock, frame_step, refuse_if_too_long, scan
+from framewitness.media.index import NO_STAMP, Clock, duration_of, refuse_if_too_long, scan
 from framewitness.media.metadata import declared_duration, describe
 
 
@@ -87,7 +87,7 @@ class Video:
 
     @property
     def duration(self) -> float:
-        return round(float(self.times[-1]) + frame_step(self.times), 6)
+        return duration_of(self.times)
 
     @property
     def ordered(self) -> bool:

@@ -20,7 +20,7 @@ from framewitness.faces.sightings import scenes
 from framewitness.fusion.calibration import load_calibration
 from framewitness.media import Frame, Video
 from framewitness.media.damage import describe_damage
-from framewitness.media.index import frame_step
+from framewitness.media.index import duration_of, frame_step
 from framewitness.media.pictures import shrink
 from framewitness.models.registry import WINDOW, chosen
 from framewitness.models.scorers import digest, network
@@ -146,7 +146,7 @@ class Run:
         ]
         return replace(
             outline,
-            source=replace(outline.source, frames=len(times), duration=round(float(times[-1]) + frame_step(times), 6)),
+            source=replace(outline.source, frames=len(times), duration=duration_of(times)),
             times=times,
             stamps=stamps,
             cuts=cuts,

@@ -61,7 +61,7 @@ def write_report(case: Case, path: str | Path) -> None:
 def _data(case: Case, folder: Path) -> dict[str, Any]:
     state, analysis, details = case.state, case.analysis, case.state.details
     source, calibration, default = analysis.source, analysis.calibration, state.default_verdict
-    people = sorted(analysis.people, key=lambda p: np.inf if (lr := default.people[p.id].log10_lr) is None else -lr)
+    people = state.ranked_people
     leader = analysis.person(default.person or 0)
     verdicts = [_finding("Finding with the default settings", default)]
     if state.settings != Settings():
