@@ -4,9 +4,9 @@ from collections import defaultdict
 
 import numpy as np
 
-from framewitness.evidence.base import Bench, Sheet, Subject
+from framewitness.evidence.base import AnalysisContext, FeatureColumns, Subject
 from framewitness.evidence.catalogue import METHODS
-from framewitness.evidence.soundtrack import Soundtrack
+from framewitness.evidence.face.soundtrack import Soundtrack
 from framewitness.faces.sightings import scenes
 from framewitness.media import Video
 from framewitness.records import Options, Track
@@ -22,9 +22,9 @@ def main_piece(path):
 
 def measure(path, modality, piece=None):
     """`piece` lends the sightings of another file with the same pictures."""
-    piece, video, sheet = piece or main_piece(path), Video(path), Sheet()
+    piece, video, sheet = piece or main_piece(path), Video(path), FeatureColumns()
     kind, summarise = METHODS[modality]
-    meter = kind(Bench(Options(), 0.04, None, Soundtrack(video)), sheet)
+    meter = kind(AnalysisContext(Options(), 0.04, None, Soundtrack(video)), sheet)
     for row, sighting in enumerate(piece):
         meter.see(sighting, row)
     columns = zip(*((s.frame.index, s.face.box, s.face.landmarks, s.unfit, 0) for s in piece), strict=True)

@@ -9,7 +9,7 @@ from framewitness.storage import cache_folder
 KINDS = {
     "results": "Finished analyses",
     "networks": "Networks converted for speed",
-    **dict.fromkeys(("faces", "reel", "boxes", "embedded", "redrawn"), "Faces extracted for training"),
+    **dict.fromkeys(("faces", "alignedsequence", "boxes", "embedded", "redrawn"), "Faces extracted for training"),
 }
 
 

@@ -37,10 +37,10 @@ class Provenance:
     details: dict[str, str] = field(default_factory=dict)
 
 
-class Unfit(IntEnum):
+class FaceQuality(IntEnum):
     """Why a face was left out of one frame."""
 
-    FIT = 0
+    USABLE = 0
     SMALL = 1
     DARK = 2
     BLURRED = 3

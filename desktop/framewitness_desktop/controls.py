@@ -6,9 +6,9 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QComboBox, QSizePolicy, QSlider, QToolBar, QWidget
 
-from framewitness.case.charts import model_label
-from framewitness.fusion.wording import timecode
 from framewitness.models.registry import DETECTORS, MODELS
+from framewitness.present.charts import model_label
+from framewitness.present.wording import timecode
 from framewitness_desktop.heatmaps import Heatmaps
 from framewitness_desktop.player import SPEEDS, Player
 from framewitness_desktop.session import Session

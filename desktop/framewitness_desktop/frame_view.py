@@ -4,7 +4,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QTransform
 
 from framewitness.faces.quality import WORDS
-from framewitness.records import Person, Unfit
+from framewitness.records import FaceQuality, Person
 from framewitness_desktop.heatmaps import Heatmaps
 from framewitness_desktop.overlay import draw_label, draw_legend, draw_shape
 from framewitness_desktop.session import Session
@@ -71,7 +71,7 @@ class FrameView(Viewer):
                 painter.setOpacity(self._heatmaps.opacity)
                 painter.drawImage(placement.mapRect(QRectF(left, top, side, side)), qimage(heat.rgba(96)))
                 painter.setOpacity(1)
-            box, unfit = QRectF(*placed(tuple(person.track.boxes[row].tolist()))), Unfit(person.track.unfit[row])
+            box, unfit = QRectF(*placed(tuple(person.track.boxes[row].tolist()))), FaceQuality(person.track.unfit[row])
             if self.boxes and box.intersects(QRectF(self.rect())):
                 excluded = person.id in case.state.settings.excluded
                 style = Qt.PenStyle.DotLine if unfit or excluded else Qt.PenStyle.SolidLine

@@ -11,7 +11,7 @@ from framewitness.media.crop import square_around
 from framewitness.media.heat import Heat
 from framewitness.models.inputs import view_of
 from framewitness.models.registry import DETECTORS, MODELS, weights_of
-from framewitness.records import Person, Unfit
+from framewitness.records import FaceQuality, Person
 from framewitness_desktop import jobs
 from framewitness_desktop.background import Background
 from framewitness_desktop.session import Session
@@ -43,7 +43,7 @@ class Heatmaps(QObject):
         session, record = self._session, MODELS[self.model]
         frame, image = session.shown_frame, session.image
         row = person.track.row(frame)
-        if not self.visible or row is None or image is None or person.track.unfit[row] != Unfit.FIT:
+        if not self.visible or row is None or image is None or person.track.unfit[row] != FaceQuality.USABLE:
             return None
         # Only the shipped detectors answer to the verdict; another model's map is shown as that model drew it.
         top = ceiling(person, row) if record.shipped else np.inf

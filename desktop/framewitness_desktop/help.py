@@ -3,7 +3,7 @@
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialog, QMenu, QMessageBox, QTreeWidget, QTreeWidgetItem, QWidget
 
-from framewitness.fusion.wording import NOT_EXAMINED, WEIGHTS_TERMS
+from framewitness.present.wording import NOT_EXAMINED, WEIGHTS_TERMS
 from framewitness.version import __version__
 from framewitness_desktop.widgets import column, make, message
 

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from framewitness.case.charts import GREEN, PINK, by_frame
 from framewitness.case.state import State
 from framewitness.fusion.verdict import frame_lrs
 from framewitness.modalities import MODALITIES
+from framewitness.present.charts import GREEN, PINK, by_frame
 from framewitness.records import Person
 
 _SERIES = {"pulse": "wave", "sync": "opening"}

@@ -6,9 +6,9 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPalette
 
-from framewitness.case.charts import BLUE, GREY, ORANGE, PINK
 from framewitness.case.state import State
-from framewitness.fusion.wording import timecode
+from framewitness.present.charts import BLUE, GREY, ORANGE, PINK
+from framewitness.present.wording import timecode
 from framewitness.records import Analysis
 from framewitness.series import stretches
 from framewitness_desktop.lanes import Lane

@@ -11,11 +11,12 @@ from common import WORK, corpus, run_named
 from framewitness.faces.align import stabilised
 from framewitness.faces.quality import BLURRIEST, sharpness
 from framewitness.fusion.verdict import judge
-from framewitness.lab import extract, metrics
-from framewitness.lab.analyses import analyse, for_each
-from framewitness.lab.augment import jpeg
-from framewitness.lab.splits import sample
-from framewitness.lab.train_integrity import embedded, spliced
+from framewitness.lab.data import extract
+from framewitness.lab.data.augment import jpeg
+from framewitness.lab.data.splits import sample
+from framewitness.lab.evaluate import metrics
+from framewitness.lab.evaluate.analyses import analyse, for_each
+from framewitness.lab.train.integrity import embedded, spliced
 from framewitness.media.crop import resize
 from framewitness.models.gradcam import shipped
 from framewitness.models.integrity import load_integrity
@@ -83,7 +84,7 @@ def fp32():
         scores = []
         for clip in clips:
             if name == "temporal":
-                window = np.array(extract.reel_of(clip).images[:WINDOW])
+                window = np.array(extract.aligned_sequence_of(clip).images[:WINDOW])
                 scores.append((read_window(window), temporal(torch.tensor(window[None])).item()))
             else:
                 face = face_of(clip, DETECTORS[name])

@@ -10,11 +10,11 @@ from sklearn.preprocessing import StandardScaler
 
 from accuracy import auc, face_of
 from common import corpus, seconds_of
-from framewitness.lab import extract
-from framewitness.lab.augment import degrade
-from framewitness.lab.calibrate import for_calibration
-from framewitness.lab.recipe import withheld_methods
-from framewitness.lab.splits import sample
+from framewitness.lab.data import extract
+from framewitness.lab.data.augment import degrade
+from framewitness.lab.data.splits import sample
+from framewitness.lab.evaluate.calibrate import for_calibration
+from framewitness.lab.train.recipe import withheld_methods
 from framewitness.media.crop import resize
 from framewitness.models.network import FaceNetwork
 from framewitness.models.registry import DETECTORS

@@ -9,7 +9,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from framewitness.lab.manifest import read_manifest
+from framewitness.lab.data.manifest import read_manifest
 from framewitness.pipeline import results
 from videos import CORPUS, ffmpeg
 

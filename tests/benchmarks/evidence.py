@@ -8,7 +8,7 @@ import numpy as np
 
 from common import CORPUS, ORIGINALS, WORK, corpus, run_named
 from framewitness import examine
-from framewitness.evidence.lipsync import OFFSETS_MS
+from framewitness.evidence.face.lipsync import OFFSETS_MS
 from framewitness.faces.detect import search
 from framewitness.media import Video
 from framewitness.records import Outcome

@@ -12,12 +12,12 @@ from pypdf import PdfReader
 
 from framewitness import FramewitnessError, examine, open_case
 from framewitness.case import export
-from framewitness.case.export.typeset import label
 from framewitness.case.file import save_case
 from framewitness.case.model import Case
-from framewitness.fusion.wording import TITLES
 from framewitness.media import Video, pictures
 from framewitness.media.audio import sound
+from framewitness.present.export.typeset import label
+from framewitness.present.wording import TITLES
 from videos import number_of, numbered, write
 
 MARKUP = '#panic("ran") *bold* <b>x</b> $a$ @ref'

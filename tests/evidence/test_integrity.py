@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from framewitness import examine
 from framewitness.evidence.base import Subject, from_scores
 from framewitness.faces.clarity import clear_frames
-from framewitness.lab.corruptions import PATTERNS, Corruption, Stream, damaged
-from framewitness.records import Options, Outcome, Unfit
+from framewitness.lab.data.corruptions import PATTERNS, Corruption, Stream, damaged
+from framewitness.records import FaceQuality, Options, Outcome
 from records_for_tests import track_of
 from videos import chewing, face_frames, write
 
@@ -30,7 +30,7 @@ def test_a_face_is_followed_across_scattered_black_frames(frames, tmp_path):
     black = np.arange(48) % 3 == 2
     case, person, integrity = analysed(tmp_path / "a.mp4", [f * (not b) for f, b in zip(frames, black, strict=True)])
     assert person.track.frames.tolist() == list(range(47)) and not len(case.analysis.cuts)
-    assert np.array_equal(person.track.unfit == Unfit.DAMAGED, black[:47]) and integrity[black[:47]].max() < 0.05
+    assert np.array_equal(person.track.unfit == FaceQuality.DAMAGED, black[:47]) and integrity[black[:47]].max() < 0.05
     assert person.evidence["temporal"].measured and case.verdict.outcome != Outcome.SIGNS
 
 
@@ -43,7 +43,7 @@ def test_a_face_is_followed_across_bursts_of_garbage(frames, tmp_path):
     garbage = np.arange(24) % 4 >= 2
     broken = [np.full_like(frame, 128) if bad else frame for frame, bad in zip(frames, garbage, strict=False)]
     case, person, _ = analysed(tmp_path / "a.mp4", broken[:22])
-    assert np.array_equal(person.track.unfit == Unfit.DAMAGED, garbage[:22]) and not len(case.analysis.cuts)
+    assert np.array_equal(person.track.unfit == FaceQuality.DAMAGED, garbage[:22]) and not len(case.analysis.cuts)
 
 
 @pytest.mark.parametrize("depth", ["quick", "full"])

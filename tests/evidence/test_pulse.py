@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from framewitness.evidence.base import Subject
-from framewitness.evidence.pulse import summarise
+from framewitness.evidence.face.pulse import summarise
 from framewitness.records import Options
 from measures import measure
 from records_for_tests import track_of

@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from framewitness.evidence.provenance import interpret, provenance_of
+from framewitness.evidence.origin.credentials import interpret, provenance_of
 from framewitness.faces.spectra import spectrum_of
 from measures import main_piece, measure
 from videos import CORPUS, face_frames, ffmpeg, needs_corpus, write

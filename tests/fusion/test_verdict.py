@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from framewitness.fusion.verdict import judge
-from framewitness.fusion.wording import NOT_EXAMINED, caveats
+from framewitness.present.wording import NOT_EXAMINED, caveats
 from framewitness.records import Outcome, Settings
 from records_for_tests import analysis_of, person_of
 

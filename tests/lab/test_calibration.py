@@ -6,10 +6,10 @@ from scipy.stats import norm
 
 from framewitness import FramewitnessError, examine
 from framewitness.fusion.calibration import save_calibrations
-from framewitness.lab import metrics
-from framewitness.lab.calibrate import cautious, fit_fusion, for_calibration
-from framewitness.lab.evaluate import evaluate
-from framewitness.lab.manifest import Clip
+from framewitness.lab.data.manifest import Clip
+from framewitness.lab.evaluate import metrics
+from framewitness.lab.evaluate.accuracy import evaluate
+from framewitness.lab.evaluate.calibrate import cautious, fit_fusion, for_calibration
 from framewitness.media import pictures
 from framewitness.pipeline.selection import selected
 from framewitness.records import Options

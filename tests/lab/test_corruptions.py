@@ -4,11 +4,11 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from framewitness.lab import robustness
-from framewitness.lab.corruptions import LEVELS, Corruption, Stream, damaged, hit
-from framewitness.lab.manifest import Clip
-from framewitness.lab.splits import sample
-from framewitness.lab.yuv import from_codec, to_codec
+from framewitness.lab.data.corruptions import LEVELS, Corruption, Stream, damaged, hit
+from framewitness.lab.data.manifest import Clip
+from framewitness.lab.data.splits import sample
+from framewitness.lab.data.yuv import from_codec, to_codec
+from framewitness.lab.evaluate import robustness
 from framewitness.media import Video
 from videos import face_frames, number_of, numbered, write
 

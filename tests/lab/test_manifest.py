@@ -1,7 +1,7 @@
 import pytest
 
 from framewitness import FramewitnessError
-from framewitness.lab.manifest import read_manifest
+from framewitness.lab.data.manifest import read_manifest
 
 CLEAN = "file,label,split\nclips/a 1.mp4,real,test\nb.mp4,fake,test\nc.mp4,fake,val\n"
 SAVED = {

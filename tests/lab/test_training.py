@@ -4,13 +4,13 @@ import torch
 from safetensors.torch import load_file
 
 from framewitness import FramewitnessError
-from framewitness.lab import loop
-from framewitness.lab.forge import forge
-from framewitness.lab.losses import label_loss, pair_loss
-from framewitness.lab.manifest import read_manifest
-from framewitness.lab.recipe import RECIPES, Mix, Recipe, read_recipe
-from framewitness.lab.train_faces import train_faces
-from framewitness.lab.tuning import tunable
+from framewitness.lab.data.forge import forge
+from framewitness.lab.data.manifest import read_manifest
+from framewitness.lab.train import loop
+from framewitness.lab.train.faces import train_faces
+from framewitness.lab.train.losses import label_loss, pair_loss
+from framewitness.lab.train.recipe import RECIPES, Mix, Recipe, read_recipe
+from framewitness.lab.train.tuning import tunable
 from framewitness.models.network import load_network
 from framewitness.models.registry import detector, weights_of
 from videos import portrait

@@ -9,10 +9,10 @@ import torch
 from safetensors.torch import load_file
 from torchvision.ops import StochasticDepth
 
-from framewitness.lab.loop import DEVICE, fit
-from framewitness.lab.manifest import read_manifest
-from framewitness.lab.recipe import read_recipe
-from framewitness.lab.train_published import batch_loss, train_published
+from framewitness.lab.data.manifest import read_manifest
+from framewitness.lab.train.loop import DEVICE, fit
+from framewitness.lab.train.published import batch_loss, train_published
+from framewitness.lab.train.recipe import read_recipe
 from framewitness.media.crop import square_around
 from framewitness.models import registry
 from framewitness.models.architectures import ClipNetwork

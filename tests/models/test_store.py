@@ -16,7 +16,7 @@ from checkpoints import of_five, published_resnet
 from framewitness import FramewitnessError, examine, open_case
 from framewitness.case.file import save_case
 from framewitness.case.heat import stored_heat
-from framewitness.evidence.spatial import vote
+from framewitness.evidence.face.spatial import vote
 from framewitness.fusion.calibration import keep_calibrations
 from framewitness.models import installed, store
 from framewitness.models.architectures import ClipNetwork

@@ -16,9 +16,9 @@ from framewitness.case.file import SUFFIX
 from framewitness.case.locate import remember
 from framewitness.case.schema import restore
 from framewitness.errors import FramewitnessError, printable, sentence
-from framewitness.fusion.wording import caveats
 from framewitness.media.folders import videos_in
 from framewitness.pipeline.selection import model_digests, selected
+from framewitness.present.wording import caveats
 from framewitness.records import Options, Outcome
 from framewitness.spreadsheet import write_rows
 from framewitness.storage import replacing, sha256_of

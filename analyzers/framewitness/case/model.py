@@ -12,10 +12,10 @@ from psygnal import Signal
 
 from framewitness.case.log import Entry, next_entry
 from framewitness.case.state import Annotation, Details, State
-from framewitness.case.summary import summary
 from framewitness.errors import FramewitnessError, printable
-from framewitness.fusion.wording import brief
 from framewitness.modalities import check_modality
+from framewitness.present.summary import summary
+from framewitness.present.wording import brief
 from framewitness.records import Analysis, Box, Settings, Verdict
 
 MAX_WEIGHT = 2.0

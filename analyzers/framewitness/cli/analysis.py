@@ -90,7 +90,7 @@ def _check_outputs(options: Namespace) -> None:
 
 
 def _words(case: "Case", video: str) -> str:
-    from framewitness.fusion import wording
+    from framewitness.present import wording
 
     verdict, analysis = case.verdict, case.analysis
     lines = [wording.explanation(verdict), *wording.caveats(analysis, verdict)]

@@ -12,7 +12,7 @@ from framewitness.cli.tables import evaluation_text
 from framewitness.errors import FramewitnessError
 
 if TYPE_CHECKING:
-    from framewitness.lab.manifest import Clip
+    from framewitness.lab.data.manifest import Clip
 
 
 def add_commands(commands: _SubParsersAction) -> None:
@@ -56,7 +56,7 @@ def add_commands(commands: _SubParsersAction) -> None:
 
 def _clips(manifest: Path, name: str | None, usual: str | None = None) -> list["Clip"]:
     """A manifest without splits is used whole."""
-    from framewitness.lab.manifest import read_manifest, require_files
+    from framewitness.lab.data.manifest import read_manifest, require_files
 
     clips = read_manifest(manifest, name)
     if name is None and usual and any(clip.split for clip in clips):
@@ -66,20 +66,20 @@ def _clips(manifest: Path, name: str | None, usual: str | None = None) -> list["
 
 
 def train(options: Namespace) -> None:
-    from framewitness.lab.manifest import read_manifest
-    from framewitness.lab.recipe import read_recipe
+    from framewitness.lab.data.manifest import read_manifest
+    from framewitness.lab.train.recipe import read_recipe
 
     recipe, clips = read_recipe(options.recipe), _clips(options.manifest, options.split, "train")
     for number, manifest in enumerate(options.more, 1):
         clips += [replace(clip, collection=number) for clip in _clips(manifest, None, "train")]
     held_out = [clip for clip in read_manifest(options.manifest) if clip.split == "val" != clips[0].split]
-    from framewitness.lab.train import Material, train
+    from framewitness.lab.train.dispatch import Material, train
 
     train(recipe, Material(clips, held_out, options.crops, options.drawn), options.out)
 
 
 def split(options: Namespace) -> None:
-    from framewitness.lab.splits import SHARES, split, write_manifest
+    from framewitness.lab.data.splits import SHARES, split, write_manifest
 
     if options.out.exists():
         raise FramewitnessError(f"{options.out} exists; choose another name.")
@@ -92,12 +92,12 @@ def split(options: Namespace) -> None:
 
 def calibrate(options: Namespace) -> None:
     from framewitness.fusion.calibration import keep_calibrations, save_calibrations
-    from framewitness.fusion.wording import trust
-    from framewitness.lab.analyses import analyse_all
-    from framewitness.lab.calibrate import UNCALIBRATED, calibrate, for_calibration
-    from framewitness.lab.error_rates import with_error_rates
+    from framewitness.lab.evaluate.analyses import analyse_all
+    from framewitness.lab.evaluate.calibrate import UNCALIBRATED, calibrate, for_calibration
+    from framewitness.lab.evaluate.error_rates import with_error_rates
     from framewitness.models.registry import chosen
     from framewitness.pipeline.selection import model_digests
+    from framewitness.present.wording import trust
     from framewitness.records import Options
     from framewitness.storage import check_outputs
 
@@ -122,12 +122,12 @@ def calibrate(options: Namespace) -> None:
 
 
 def evaluate(options: Namespace) -> None:
-    from framewitness.fusion.wording import model_caveats
-    from framewitness.lab.analyses import analyse_all
-    from framewitness.lab.evaluate import evaluate
-    from framewitness.lab.robustness import robustness
-    from framewitness.lab.splits import sample
+    from framewitness.lab.data.splits import sample
+    from framewitness.lab.evaluate.accuracy import evaluate
+    from framewitness.lab.evaluate.analyses import analyse_all
+    from framewitness.lab.evaluate.robustness import robustness
     from framewitness.pipeline.selection import selected
+    from framewitness.present.wording import model_caveats
     from framewitness.records import Options
     from framewitness.storage import check_outputs
 
@@ -141,14 +141,14 @@ def evaluate(options: Namespace) -> None:
         results["corruptions"] = robustness(clips, analyses, job, calibration)
     print(json.dumps(results) if options.json else harmless(evaluation_text(results)))
     if options.plots:
-        from framewitness.lab.curves import write_curves
+        from framewitness.lab.evaluate.curves import write_curves
 
         write_curves(results, options.plots)
 
 
 def corrupt(options: Namespace) -> None:
-    from framewitness.lab.corrupt import write_corrupted
-    from framewitness.lab.corruptions import LEVELS, Corruption
+    from framewitness.lab.data.corrupt import write_corrupted
+    from framewitness.lab.data.corruptions import LEVELS, Corruption
 
     kind = options.kind.lower().replace("_", "-").replace(" ", "-").replace(".", "")
     if kind not in LEVELS:

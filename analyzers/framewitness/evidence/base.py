@@ -9,9 +9,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from framewitness.evidence.soundtrack import Soundtrack
+from framewitness.evidence.face.soundtrack import Soundtrack
 from framewitness.faces.sightings import Sighting
-from framewitness.records import Evidence, Options, Track, Unfit
+from framewitness.records import Evidence, FaceQuality, Options, Track
 from framewitness.series import weighted_moving_mean
 
 Result = TypeVar("Result")
@@ -21,7 +21,7 @@ TOP_SHARE = 0.25
 MENDING_SECONDS = 1.5
 
 
-class Sheet:
+class FeatureColumns:
     """Named columns that grow by a row for each frame of a piece of track. Cells not written are NaN."""
 
     def __init__(self) -> None:
@@ -73,7 +73,7 @@ class Jobs:
 
 
 @dataclass(frozen=True)
-class Bench:
+class AnalysisContext:
     """What the meters of one analysis share."""
 
     options: Options
@@ -82,10 +82,10 @@ class Bench:
     soundtrack: Soundtrack
 
 
-class Meter(ABC):
+class FeatureExtractor(ABC):
     """Measures one piece of track for one modality."""
 
-    def __init__(self, bench: Bench, sheet: Sheet) -> None:
+    def __init__(self, bench: AnalysisContext, sheet: FeatureColumns) -> None:
         self.bench, self.sheet = bench, sheet
 
     @abstractmethod
@@ -115,7 +115,7 @@ class Subject:
     @property
     def runs(self) -> list[np.ndarray]:
         """Stretches of consecutive rows in which the face is fit to judge."""
-        return self.track.runs(self.track.unfit == Unfit.FIT)
+        return self.track.runs(self.track.unfit == FaceQuality.USABLE)
 
     def runs_lasting(self, seconds: float, most_rows: int) -> list[np.ndarray]:
         """The runs of at least `seconds`, once those over `most_rows` have been cut into equal parts."""

@@ -4,18 +4,18 @@ from collections.abc import Callable
 
 import numpy as np
 
-from framewitness.evidence import drawn, pulse, spatial, spectrum, sync, temporal
-from framewitness.evidence.base import Meter, Subject
+from framewitness.evidence.base import FeatureExtractor, Subject
+from framewitness.evidence.face import drawn, pulse, spatial, spectrum, sync, temporal
 from framewitness.faces.quality import main_fault
 from framewitness.records import Evidence
 
 Series = dict[str, np.ndarray]
-METHODS: dict[str, tuple[type[Meter], Callable[[Subject, Series], Evidence]]] = {
-    "spatial": (spatial.SpatialMeter, spatial.summarise),
-    "temporal": (temporal.TemporalMeter, temporal.summarise),
-    "spectrum": (spectrum.SpectrumMeter, spectrum.summarise),
-    "pulse": (pulse.PulseMeter, pulse.summarise),
-    "sync": (sync.SyncMeter, sync.summarise),
+METHODS: dict[str, tuple[type[FeatureExtractor], Callable[[Subject, Series], Evidence]]] = {
+    "spatial": (spatial.SpatialExtractor, spatial.summarise),
+    "temporal": (temporal.TemporalExtractor, temporal.summarise),
+    "spectrum": (spectrum.SpectrumExtractor, spectrum.summarise),
+    "pulse": (pulse.PulseExtractor, pulse.summarise),
+    "sync": (sync.SyncExtractor, sync.summarise),
 }
 HELPER_MODELS = ("drawn", "integrity", "likeness", "spectrum", "sync", "temporal")
 """Weight files that every analysis uses beside the detectors."""

@@ -5,7 +5,7 @@ import numpy as np
 
 from framewitness.faces.detect import Detection
 from framewitness.faces.follow import HOLD
-from framewitness.records import Track, Unfit
+from framewitness.records import FaceQuality, Track
 
 SMALLEST = 56
 """Pixels along the face box's longer side."""
@@ -17,33 +17,33 @@ MOST_TURNED = 0.2
 """Distance between the eyes over the distance from eyes to mouth; about 0.95 for a frontal face."""
 
 WORDS = {
-    Unfit.SMALL: "too small",
-    Unfit.DARK: "too dark",
-    Unfit.BLURRED: "too blurred",
-    Unfit.TURNED: "turned away",
-    Unfit.COVERED: "covered or not clearly a face",
-    Unfit.CUT_OFF: "partly outside the picture",
-    Unfit.DAMAGED: "in a damaged part of the stream",
+    FaceQuality.SMALL: "too small",
+    FaceQuality.DARK: "too dark",
+    FaceQuality.BLURRED: "too blurred",
+    FaceQuality.TURNED: "turned away",
+    FaceQuality.COVERED: "covered or not clearly a face",
+    FaceQuality.CUT_OFF: "partly outside the picture",
+    FaceQuality.DAMAGED: "in a damaged part of the stream",
 }
 
 
-def unfitness(face: Detection, stable: np.ndarray, frame_size: tuple[int, int], damaged: bool) -> Unfit:
+def unfitness(face: Detection, stable: np.ndarray, frame_size: tuple[int, int], damaged: bool) -> FaceQuality:
     if damaged:
-        return Unfit.DAMAGED
+        return FaceQuality.DAMAGED
     if face.size < SMALLEST:
-        return Unfit.SMALL
+        return FaceQuality.SMALL
     if face.confidence < HOLD:
-        return Unfit.COVERED
+        return FaceQuality.COVERED
     if (face.landmarks < 0).any() or (face.landmarks > frame_size).any():
-        return Unfit.CUT_OFF
+        return FaceQuality.CUT_OFF
     eyes, mouth = face.landmarks[:2], face.landmarks[3:]
     if np.linalg.norm(eyes[0] - eyes[1]) < MOST_TURNED * np.linalg.norm(eyes.mean(0) - mouth.mean(0)):
-        return Unfit.TURNED
+        return FaceQuality.TURNED
     if (_middle(stable) >= DARKEST).mean() < 0.1:
-        return Unfit.DARK
+        return FaceQuality.DARK
     if sharpness(stable) < BLURRIEST:
-        return Unfit.BLURRED
-    return Unfit.FIT
+        return FaceQuality.BLURRED
+    return FaceQuality.USABLE
 
 
 def _middle(stable: np.ndarray) -> np.ndarray:
@@ -57,9 +57,9 @@ def sharpness(stable: np.ndarray) -> float:
 
 def main_fault(track: Track) -> str | None:
     """Why a track has nothing to judge, or None if some of it is fit."""
-    if (track.unfit == Unfit.FIT).any():
+    if (track.unfit == FaceQuality.USABLE).any():
         return None
-    fault = Unfit(int(np.bincount(track.unfit).argmax()))
-    if fault == Unfit.SMALL:
+    fault = FaceQuality(int(np.bincount(track.unfit).argmax()))
+    if fault == FaceQuality.SMALL:
         return f"the face is {np.median(track.sizes):.0f} px tall, and {SMALLEST} px are needed"
     return f"the face is {WORDS[fault]}"

@@ -15,7 +15,7 @@ from framewitness.faces.shots import CutFinder
 from framewitness.faces.track import Tracker
 from framewitness.media import Frame
 from framewitness.media.crop import cut, square_around
-from framewitness.records import Options, Unfit
+from framewitness.records import FaceQuality, Options
 
 _BLOCK = 15
 _BLOCK_PIXELS = 70_000_000
@@ -31,7 +31,7 @@ class Sighting(NamedTuple):
     piece: int
     face: Detection
     stable: np.ndarray
-    unfit: Unfit
+    unfit: FaceQuality
     glimpse: np.ndarray
     """A tiny copy of the whole frame."""
     detail: float
@@ -94,5 +94,5 @@ def scenes(frames: Iterable[Frame], options: Options) -> Iterator[Scene]:
                     sightings.append(Sighting(frame, piece, face, stable, unfit, small, detail(stable), frozen))
                 before = frame.image
             else:
-                sightings = [each._replace(frame=frame, unfit=Unfit.DAMAGED, dropped=True) for each in sightings]
+                sightings = [each._replace(frame=frame, unfit=FaceQuality.DAMAGED, dropped=True) for each in sightings]
             yield Scene(frame, block.cut and not position, sightings)

@@ -8,27 +8,27 @@ import numpy as np
 from framewitness.errors import FramewitnessError
 from framewitness.evidence.base import Subject
 from framewitness.evidence.catalogue import Series, summarise
-from framewitness.evidence.integrity import integrity_of
-from framewitness.pipeline.piece import Piece
+from framewitness.evidence.face.integrity import integrity_of
+from framewitness.pipeline.piece import TrackletRecorder
 from framewitness.records import Analysis, Options, Person, Regrouping, Track
 
 
 @dataclass(frozen=True)
-class Part:
+class Tracklet:
     track: Track
     measures: dict[str, Series]
     portrait: np.ndarray
 
     @classmethod
-    def of(cls, person: Person) -> "Part":
+    def of(cls, person: Person) -> "Tracklet":
         return cls(person.track, {name: evidence.series for name, evidence in person.evidence.items()}, person.portrait)
 
-    def take(self, rows: np.ndarray) -> "Part":
+    def take(self, rows: np.ndarray) -> "Tracklet":
         track = Track(*(getattr(self.track, field.name)[rows] for field in fields(Track)))
         measures = {
             name: {key: values[rows] for key, values in series.items()} for name, series in self.measures.items()
         }
-        return Part(track, measures, self.portrait)
+        return Tracklet(track, measures, self.portrait)
 
     def person(self, person_id: int, times: np.ndarray, options: Options) -> Person:
         times = times[self.track.frames]
@@ -36,10 +36,10 @@ class Part:
         return Person(person_id, self.track, summarise(subject, self.measures), self.portrait)
 
 
-def join(parts: Sequence[Part | Piece]) -> Part:
+def join(parts: Sequence[Tracklet | TrackletRecorder]) -> Tracklet:
     """One part in frame order. A column that some of the parts lack is NaN there."""
     if len(parts) == 1:
-        return Part(parts[0].track, parts[0].measures, parts[0].portrait)
+        return Tracklet(parts[0].track, parts[0].measures, parts[0].portrait)
     tracks = [part.track for part in parts]
     track = Track(*(np.concatenate([getattr(each, field.name) for each in tracks]) for field in fields(Track)))
     measures: dict[str, Series] = {}
@@ -53,7 +53,7 @@ def join(parts: Sequence[Part | Piece]) -> Part:
                     joined[key] = np.full((len(track.frames), *values.shape[1:]), np.nan, values.dtype)
                 joined[key][start:end] = values
         start = end
-    whole = Part(track, measures, max(parts, key=lambda part: part.track.sizes.sum()).portrait)
+    whole = Tracklet(track, measures, max(parts, key=lambda part: part.track.sizes.sum()).portrait)
     return whole if (np.diff(track.frames) > 0).all() else whole.take(np.argsort(track.frames))
 
 
@@ -65,13 +65,13 @@ def regroup(analysis: Analysis, change: Regrouping, portrait: np.ndarray | None 
     person, other = analysis.person(change.person), analysis.person(change.at) if change.action == "merge" else None
     if person is None or (change.action == "merge" and other in (None, person)):
         raise FramewitnessError("Choose two different people to merge." if person else "There is no such person.")
-    whole = Part.of(person)
+    whole = Tracklet.of(person)
     if other is not None:
         if np.intersect1d(person.track.frames, other.track.frames).size:
             raise FramewitnessError(
                 f"{person.label} and {other.label} are on screen together, so they cannot be merged."
             )
-        parts = {person.id: join([whole, Part.of(other)])}
+        parts = {person.id: join([whole, Tracklet.of(other)])}
     else:
         early = person.track.frames < change.at
         if early.all() or not early.any():

@@ -7,13 +7,13 @@ from typing import IO
 
 import numpy as np
 
-from framewitness.evidence.base import Bench, Sheet
+from framewitness.evidence.base import AnalysisContext, FeatureColumns
 from framewitness.evidence.catalogue import METHODS, Series
 from framewitness.faces.likeness import describe, likeness
 from framewitness.faces.sightings import Sighting
 from framewitness.media.crop import crop
 from framewitness.models.scorers import table
-from framewitness.records import Track, Unfit
+from framewitness.records import FaceQuality, Track
 
 _LIKENESS_STRIDE = 8
 
@@ -22,15 +22,15 @@ def portrait_of(image: np.ndarray, box: np.ndarray) -> np.ndarray:
     return crop(image, box, 1.3, 64)
 
 
-class Piece:
-    def __init__(self, bench: Bench, first: Sighting) -> None:
+class TrackletRecorder:
+    def __init__(self, bench: AnalysisContext, first: Sighting) -> None:
         self.rows = self._next_row = 0
         """Frames that drop out count only once the face has come back."""
         self.portrait = portrait_of(first.frame.image, first.face.box)
         self._descriptions = np.zeros(len(table("likeness")["mean"]))
         self._jobs, self._number = bench.jobs, first.piece
         self._first, self._clear = first.frame.index, 0
-        self._geometry, self._sheets = Sheet(), {name: Sheet() for name in METHODS}
+        self._geometry, self._sheets = FeatureColumns(), {name: FeatureColumns() for name in METHODS}
         self._meters = [meter(bench, self._sheets[name]) for name, (meter, _) in METHODS.items()]
         self._shelved: tuple[IO[bytes], int] | None = None
 
@@ -42,7 +42,7 @@ class Piece:
         for meter in self._meters:
             meter.see(sighting, row)
         self.rows = self.rows if sighting.dropped else row + 1
-        if sighting.unfit in (Unfit.FIT, Unfit.SMALL):
+        if sighting.unfit in (FaceQuality.USABLE, FaceQuality.SMALL):
             if self._clear % _LIKENESS_STRIDE == 0:
                 self._descriptions += describe(sighting.stable)
             if self._clear == _LIKENESS_STRIDE:

@@ -12,10 +12,10 @@ import cv2
 import numpy as np
 
 from framewitness.errors import FramewitnessError, printable
-from framewitness.evidence.base import Bench, Jobs
-from framewitness.evidence.provenance import provenance_of
-from framewitness.evidence.soundtrack import Soundtrack
-from framewitness.evidence.spatial import running
+from framewitness.evidence.base import AnalysisContext, Jobs
+from framewitness.evidence.face.soundtrack import Soundtrack
+from framewitness.evidence.face.spatial import running
+from framewitness.evidence.origin.credentials import provenance_of
 from framewitness.faces.people import group
 from framewitness.faces.sightings import scenes
 from framewitness.media import Frame, Video
@@ -25,9 +25,9 @@ from framewitness.media.pictures import shrink
 from framewitness.models.registry import WINDOW, chosen
 from framewitness.models.scorers import OVER_TIME, network
 from framewitness.pipeline import results
-from framewitness.pipeline.ahead import ahead
 from framewitness.pipeline.parts import join
-from framewitness.pipeline.piece import Piece
+from framewitness.pipeline.piece import TrackletRecorder
+from framewitness.pipeline.prefetch import prefetch
 from framewitness.pipeline.selection import model_digests, selected
 from framewitness.records import Analysis, Calibration, Options, Source
 from framewitness.storage import sha256_of
@@ -66,7 +66,7 @@ class Run:
             calibration, __version__,
             np.zeros((0, 1, 1, 3), np.uint8), nothing, reached=0, complete=False,
         )  # fmt: skip
-        self._pieces: dict[int, Piece] = {}
+        self._pieces: dict[int, TrackletRecorder] = {}
         self._cuts: list[int] = []
         self._stamps = array("q")
         self._damaged: list[int] = []
@@ -93,15 +93,15 @@ class Run:
         cv2.setNumThreads(1)  # The work is spread over frames instead.
         with ThreadPoolExecutor(min(usable_cores(), 8)) as executor, TemporaryFile() as shelf:
             jobs = Jobs(executor)
-            bench = Bench(self._options, self._step, jobs, Soundtrack(self._video))
-            live: dict[int, Piece] = {}
-            for frame, cut, sightings in scenes(ahead(self._frames()), self._options):
+            bench = AnalysisContext(self._options, self._step, jobs, Soundtrack(self._video))
+            live: dict[int, TrackletRecorder] = {}
+            for frame, cut, sightings in scenes(prefetch(self._frames()), self._options):
                 if cut:
                     self._cuts.append(frame.index)
                 for sighting in sightings:
                     if sighting.piece not in self._pieces:
                         prepare(self._options.models)
-                        self._pieces[sighting.piece] = live[sighting.piece] = Piece(bench, sighting)
+                        self._pieces[sighting.piece] = live[sighting.piece] = TrackletRecorder(bench, sighting)
                     live[sighting.piece].see(sighting)
                 for number in live.keys() - {sighting.piece for sighting in sightings}:
                     live.pop(number).end(shelf)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from framewitness.errors import FramewitnessError
 from framewitness.evidence.catalogue import HELPER_MODELS
-from framewitness.evidence.spatial import running
+from framewitness.evidence.face.spatial import running
 from framewitness.fusion.calibration import SHIPPED, find_calibration, own_calibrations
 from framewitness.models.registry import chosen, detector, parts_of
 from framewitness.models.scorers import digest

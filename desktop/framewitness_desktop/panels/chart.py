@@ -5,7 +5,7 @@ import pyqtgraph
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QWidget
 
-from framewitness.case.charts import Chart
+from framewitness.present.charts import Chart
 from framewitness_desktop.widgets import column, label
 
 WINDOW_SECONDS = 8.0

@@ -5,12 +5,12 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from framewitness.case.charts import ORANGE, Chart, Curve, charts
 from framewitness.faces.align import stabilised
 from framewitness.faces.skin import REGIONS
 from framewitness.faces.spectra import FREQUENCIES, spectrum_of
-from framewitness.fusion.wording import as_sentence
 from framewitness.modalities import MODALITIES
+from framewitness.present.charts import ORANGE, Chart, Curve, charts
+from framewitness.present.wording import as_sentence
 from framewitness.records import Evidence
 from framewitness_desktop.panels.base import Panel
 from framewitness_desktop.panels.chart import ChartView

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QPlainTextEdit
 
-from framewitness.case.facts import file_facts
+from framewitness.present.facts import file_facts
 from framewitness_desktop.panels.base import Panel
 from framewitness_desktop.session import Session
 from framewitness_desktop.widgets import column, label, make

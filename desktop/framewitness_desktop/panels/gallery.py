@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem
 from framewitness.case.keyframes import extremes
 from framewitness.case.locate import open_video
 from framewitness.fusion.verdict import frame_lrs
-from framewitness.fusion.wording import signed
 from framewitness.media import pictures
 from framewitness.media.crop import crop
+from framewitness.present.wording import signed
 from framewitness_desktop.background import Background
 from framewitness_desktop.panels.base import Panel
 from framewitness_desktop.session import Session

@@ -5,7 +5,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
-from framewitness.fusion import wording
+from framewitness.present import wording
 from framewitness_desktop.panels.base import Panel
 from framewitness_desktop.session import Session
 from framewitness_desktop.widgets import column, make, pixmap

@@ -7,7 +7,7 @@ from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from framewitness.case.charts import GREEN
+from framewitness.present.charts import GREEN
 from framewitness.records import Box
 from framewitness_desktop.widgets import qimage
 

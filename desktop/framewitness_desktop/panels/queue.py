@@ -10,8 +10,8 @@ from PySide6.QtGui import QDesktopServices, QIcon
 from PySide6.QtWidgets import QHeaderView, QProgressBar, QPushButton, QTreeWidget, QTreeWidgetItem, QWidget
 
 from framewitness.batch import Batch, Row, local_runner
-from framewitness.fusion.wording import TITLES, signed
 from framewitness.isolation import Worker
+from framewitness.present.wording import TITLES, signed
 from framewitness.records import Options
 from framewitness.storage import data_folder
 from framewitness_desktop.analyser import NICENESS

@@ -4,11 +4,11 @@ from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFrame, QPushButton, QScrollArea, QSizePolicy, QWidget
 
-from framewitness.case.charts import BLUE, GREY, ORANGE, OUTCOME_COLOURS
 from framewitness.case.model import MAX_WEIGHT, Case
-from framewitness.fusion import wording
 from framewitness.fusion.verdict import NO_SIGNS_AT, SIGNS_AT, has_skill
 from framewitness.modalities import MODALITIES
+from framewitness.present import wording
+from framewitness.present.charts import BLUE, GREY, ORANGE, OUTCOME_COLOURS
 from framewitness.records import Person, Settings
 from framewitness_desktop.panels.base import Panel
 from framewitness_desktop.session import Session

@@ -1,0 +1,1 @@
+"""What a file declares about where it came from."""

@@ -1,0 +1,133 @@
+"""Cached faces of labelled clips, for training."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from framewitness.faces.align import mouth_view
+from framewitness.faces.detect import CONFIDENCE, Detection, refine, search
+from framewitness.faces.sightings import scenes
+from framewitness.lab.data.manifest import Clip
+from framewitness.media import Video
+from framewitness.media.crop import crop, square_around
+from framewitness.records import Options
+from framewitness.series import resample, spread
+from framewitness.storage import cache_folder, replacing, sha256_of
+
+log = logging.getLogger(__name__)
+
+SCALE = 1.3
+"""Wider than any network's crop, which leaves room to shift and turn."""
+LARGEST = 288
+FACES_PER_CLIP = 12
+LONGEST = 200
+"""Frames read from the start of each clip."""
+
+
+class Faces(NamedTuple):
+    images: np.ndarray
+    """Square RGB crops, at the clip's own resolution unless that is over `LARGEST`."""
+    landmarks: np.ndarray
+    """Five points for each crop, as fractions of its side."""
+
+
+class AlignedSequence(NamedTuple):
+    images: np.ndarray
+    """The stabilised face in consecutive frames."""
+    mouths: np.ndarray
+    times: np.ndarray
+    sizes: np.ndarray
+    """Of the face in the clip, in pixels."""
+
+
+class Boxes(NamedTuple):
+    frames: np.ndarray
+    times: np.ndarray
+    boxes: np.ndarray
+
+
+Kind = TypeVar("Kind", bound=NamedTuple)
+
+
+def faces_of(clip: Clip) -> Faces:
+    """The largest face in evenly spread frames of a clip. The arrays are empty if it shows none."""
+    return cached(Faces, _sample, clip)
+
+
+def box_in(image: np.ndarray) -> np.ndarray:
+    """The face's box within one of the crops that `faces_of` gives."""
+    return len(image) * (1 + np.array([-1, -1, 1, 1]) / SCALE) / 2
+
+
+def aligned_sequence_of(clip: Clip) -> AlignedSequence:
+    """The most prominent unbroken track near the start of a clip. The arrays are empty if it shows no face."""
+    return cached(AlignedSequence, _follow, clip)
+
+
+def boxes_of(clip: Clip) -> Boxes:
+    """Where the largest face is in every frame, interpolated between a few searches."""
+    return cached(Boxes, _locate, clip)
+
+
+def gather(extract: Callable[[Clip], Kind], clips: Sequence[Clip], least: int = 1) -> dict[Clip, Kind]:
+    """Extract from every clip, and keep those that give at least `least` faces."""
+    log.info("finding faces in %d clips", len(clips))
+    return {clip: found for clip in clips if len((found := extract(clip))[0]) >= least}
+
+
+def cached(kind: type[Kind], make: Callable[[Video, Clip], Kind], clip: Clip, variant: str = "") -> Kind:
+    key = "-".join(filter(None, [sha256_of(clip.path), *map(str, clip.region or ()), variant]))
+    files = [cache_folder(kind.__name__.lower()) / f"{key}.{field}.npy" for field in kind._fields]
+    if not all(file.exists() for file in files):
+        with Video(clip.path) as video:
+            for file, array in zip(files, make(video, clip), strict=True):
+                with replacing(file) as draft, draft.open("wb") as out:
+                    np.save(out, array)
+    return kind(*(np.load(file, mmap_mode="r" if file.stat().st_size > 10**5 else None) for file in files))
+
+
+def _largest_faces(video: Video, clip: Clip) -> Iterator[tuple[int, np.ndarray, Detection]]:
+    """Frame number, picture and face. The last two are within the clip's region."""
+    faces: list[Detection] = []
+    wanted = set(spread(min(len(video), LONGEST), FACES_PER_CLIP))
+    x0, y0, x1, y1 = map(int, clip.region or (0, 0, video.width, video.height))
+    for frame in islice(video.frames(), LONGEST):
+        if frame.index in wanted:
+            image = np.ascontiguousarray(frame.image[y0:y1, x0:x1])
+            faces = [face for face in refine(image, [face.box for face in faces]) if face.confidence >= 0.99]
+            faces = faces or search(image, max(40, min(image.shape[:2]) / 6))
+            faces = [face for face in refine(image, [face.box for face in faces[:1]]) if face.confidence >= CONFIDENCE]
+            yield from ((frame.index, image, face) for face in faces)
+
+
+def _sample(video: Video, clip: Clip) -> Faces:
+    images: list[np.ndarray] = []
+    landmarks = []
+    for _, image, face in _largest_faces(video, clip):
+        left, top, side = square_around(face.box, SCALE)
+        images.append(crop(image, face.box, SCALE, len(images[0]) if images else min(side, LARGEST)))
+        landmarks.append((face.landmarks - (left, top)) / side)
+    return Faces(np.array(images, np.uint8), np.array(landmarks, np.float32))
+
+
+def _locate(video: Video, clip: Clip) -> Boxes:
+    found = {number: face.box for number, _, face in _largest_faces(video, clip)}
+    if not found:
+        return Boxes(*[np.zeros(0)] * 3)
+    frames = np.arange(min(found), max(found) + 1)
+    boxes = resample(np.array(list(found.values())), np.array(list(found)), frames)
+    return Boxes(frames, video.times[frames], boxes + (clip.region or (0, 0))[:2] * 2)
+
+
+def _follow(video: Video, clip: Clip) -> AlignedSequence:
+    pieces: dict[int, list[tuple[np.ndarray, np.ndarray, float, float]]] = defaultdict(list)
+    for scene in scenes(islice(video.frames(), LONGEST), Options(region=clip.region)):
+        for each in scene.sightings:
+            mouth = mouth_view(scene.frame.image, each.face.landmarks)
+            pieces[each.piece].append((each.stable, mouth, scene.frame.time, each.face.size))
+    best = max(pieces.values(), key=lambda piece: sum(size for *_, size in piece), default=[])
+    return AlignedSequence(*(np.array([row[column] for row in best]) for column in range(len(AlignedSequence._fields))))

@@ -1,0 +1,1 @@
+"""Calibrate the verdict and measure it on labelled clips."""

@@ -1,0 +1,1 @@
+"""Make weight files from recipes."""
