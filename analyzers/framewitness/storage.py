@@ -1,18 +1,43 @@
-"""Where derived files are kept, and how any file is written without risk to the one it replaces."""
+"""Where the program keeps its own files, and the one way in which any file is written.
+
+The overwrite rule: an existing file is replaced only if it is empty, if it is this program's own unchanged output and
+the new file is of the same type, or if the user asked. Everything else may be evidence, a key or somebody's work.
+`replacing` applies the rule, so no writer has to remember it.
+"""
 
 import hashlib
 import os
+import re
 import shutil
 import time
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import lru_cache
 from pathlib import Path
 
 import platformdirs
 
 from framewitness.errors import FramewitnessError
+
+_SETTLED_SECONDS = 3
+"""Some file systems keep times to two seconds, so a file this fresh could change again and keep its timestamps."""
+_MAX_DOCUMENT_BYTES = 64 * 1024**2
+"""How much of a file is read to see whether it is one of our documents. A report takes a few megabytes."""
+_OWN_DOCUMENT = re.compile(
+    rb'\xef\xbb\xbf"(frame","seconds","person|rank","file","outcome)",'
+    rb'|\{\r?\n "[^\0]*\n "default_verdict": [^\0]*\n "log": \['
+    rb"|%PDF-(?!.*%%EOF.*%%EOF).*/Title ?\(Framewitness report\)",
+    re.DOTALL,
+)
+"""Our CSV, JSON and PDF as we write them. A spreadsheet or PDF editor that saves one leaves it in another form."""
+_FILE_TYPE = re.compile(rb"%PDF|PK\x03\x04|\x89PNG|\xff\xd8|BM|II\*|\x1aE\xdf\xa3|\xef\xbb\xbf|(?s:....)(ftyp)|")
+"""The signatures of what we write: PDF, zip, PNG, JPEG, BMP, TIFF, Matroska, CSV and MP4. The rest count as one."""
+_overwrite_requested = ContextVar("overwrite_requested", default=False)
+
+Objection = Callable[[Path], str | None]
+"""Says why an existing file must be kept, as the end of a sentence about it, or returns None if it may go."""
 
 
 def _private_folder(variable: str, default: str, name: str) -> Path:
@@ -32,9 +57,9 @@ def data_folder(name: str) -> Path:
 
 
 def sha256_of(path: Path) -> str:
-    """A file is read once while it stays the same. One that has only just changed could change again unnoticed."""
+    """The SHA-256 of a file in hex. The file is read again only if it may have changed since the last call."""
     status = path.stat()
-    settled = time.time() - max(status.st_mtime, status.st_ctime) > 3
+    settled = time.time() - max(status.st_mtime, status.st_ctime) > _SETTLED_SECONDS
     version = status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
     return (_sha256 if settled else _sha256.__wrapped__)(path, version)
 
@@ -45,8 +70,53 @@ def _sha256(path: Path, _version: tuple[int, ...]) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+@contextmanager
+def overwriting(requested: bool = True) -> Iterator[None]:
+    """Let the writers called in this block, on this thread, replace existing files, because the user asked for that."""
+    token = _overwrite_requested.set(requested or _overwrite_requested.get())
+    try:
+        yield
+    finally:
+        _overwrite_requested.reset(token)
+
+
+def _receipt(path: Path) -> Path:
+    """Holds the SHA-256 of what the program last wrote to `path`."""
+    return data_folder("outputs") / hashlib.sha256(os.fsencode(path.resolve())).hexdigest()
+
+
+def disown(path: Path) -> None:
+    """Stop treating a file as replaceable output, because it has become the evidence of a case."""
+    with suppress(OSError):
+        _receipt(path).unlink()
+
+
+def unless_own_output(path: Path) -> str | None:
+    """The default `Objection`. A picture or video is ours only by its receipt, since anyone's could look like it."""
+    try:
+        written = _receipt(path).read_text("ascii")
+    except (OSError, ValueError):
+        with path.open("rb") as file:
+            start = file.read(8)
+            ours = start.startswith((b"\xef", b"{", b"%")) and _OWN_DOCUMENT.match(
+                start + file.read(_MAX_DOCUMENT_BYTES)
+            )
+        return None if ours else "already exists and is not an earlier output of this kind"
+    return None if written == sha256_of(path) else "has changed since Framewitness wrote it"
+
+
+def check_replaceable(path: Path, objection: Objection = unless_own_output) -> None:
+    """Raise unless the overwrite rule lets `path` be written."""
+    if not path.exists():
+        return
+    if not (path.is_file() and os.access(path, os.W_OK)):
+        raise FramewitnessError(f"Cannot write {path}: it is read-only or not an ordinary file.")
+    if path.stat().st_size and not _overwrite_requested.get() and (reason := objection(path)):
+        raise FramewitnessError(f"{path} {reason}; choose another name, or ask to overwrite it (--overwrite).")
+
+
 def refuse_overwriting(path: Path, evidence: Sequence[Path | None]) -> None:
-    """Raise if `path` leads to one of the evidence files, by any name or link."""
+    """Raise if `path` leads to one of the files being examined, by any name or link. No request lifts this."""
     for other in evidence:
         if other and path.exists() and other.exists() and path.samefile(other):
             raise FramewitnessError(
@@ -54,26 +124,57 @@ def refuse_overwriting(path: Path, evidence: Sequence[Path | None]) -> None:
             )
 
 
-def check_outputs(outputs: Sequence[Path], evidence: Sequence[Path | None]) -> None:
-    """Refuse, before any long work, outputs that would replace the evidence or each other, or that have no folder."""
-    if len({path.resolve() for path in outputs}) < len(outputs):
+def check_outputs(outputs: Sequence[Path], evidence: Sequence[Path | None], cases: Sequence[Path] = ()) -> None:
+    """Refuse, before any long work, outputs that cannot be written or would replace the evidence or each other.
+
+    `cases` are further outputs that are case files. `case.file.check_case_output` judges what they would replace.
+    """
+    paths = [*outputs, *cases]
+    if len({path.resolve() for path in paths}) < len(paths):
         raise FramewitnessError("Two of the outputs have the same name.")
-    for path in outputs:
+    for path in paths:
         refuse_overwriting(path, evidence)
         if not path.resolve().parent.is_dir():
             raise FramewitnessError(f"Cannot write {path}: its folder does not exist.")
+    for path in outputs:
+        if path.suffix != ".fwcase":
+            check_replaceable(path)
+
+
+def _file_type(path: Path) -> bytes:
+    with path.open("rb") as file:
+        match = _FILE_TYPE.match(file.read(8))
+    return match[match.lastindex or 0] if match else b""
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a temporary path that takes the place of `path` only once it is written in full."""
+def replacing(path: Path, overwrite: bool = False, objection: Objection = unless_own_output) -> Iterator[Path]:
+    """Yield a temporary path that becomes `path` once it is written in full, if the overwrite rule allows that.
+
+    Every file that a user names is written through here. `overwrite` says that they asked to replace what is there.
+    Case files bring their own `objection`, since an unchanged case may still be the only record of an analyst's work.
+    """
+    with overwriting(overwrite), replacing_internal(path) as draft:
+        check_replaceable(path, objection)
+        yield draft
+        # Checked again, because a long export leaves time for another file to be put there.
+        check_replaceable(path, objection)
+        check_replaceable(path, lambda _: None if _file_type(path) == _file_type(draft) else "is another type of file")
+    if objection is unless_own_output:
+        with suppress(OSError):
+            _receipt(path).write_text(sha256_of(path), "ascii")
+    else:
+        disown(path)
+
+
+@contextmanager
+def replacing_internal(path: Path) -> Iterator[Path]:
+    """Like `replacing` without the overwrite rule: only for files whose names the program chooses, such as caches."""
     target = path.resolve()
     draft = target.with_name(f".{uuid.uuid4().hex}.part")
     try:
-        if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
-            raise FramewitnessError(f"Cannot write {path}: it is read-only or not an ordinary file.")
         draft.touch()
-        if target.exists():
+        if target.is_file():
             shutil.copymode(target, draft)
         yield draft
         with draft.open("rb+") as file:

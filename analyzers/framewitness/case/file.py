@@ -17,13 +17,19 @@ from framewitness.case.model import Case
 from framewitness.case.schema import FORMAT, flatten, restore
 from framewitness.case.signing import fingerprint, public_hex, seal_of
 from framewitness.errors import FramewitnessError
-from framewitness.storage import replacing
+from framewitness.storage import check_replaceable, replacing
 from framewitness.version import __version__
 
 SUFFIX = ".fwcase"
 
 
-def save_case(case: Case, path: str | Path, embed: bool | None = None, key: Ed25519PrivateKey | None = None) -> None:
+def save_case(
+    case: Case,
+    path: str | Path,
+    embed: bool | None = None,
+    key: Ed25519PrivateKey | None = None,
+    overwrite: bool = False,
+) -> Path:
     """Write the case, leaving any earlier file whole if that fails.
 
     `embed` puts the video inside; by default a case that came with its video keeps it. `key` signs the file.
@@ -32,6 +38,8 @@ def save_case(case: Case, path: str | Path, embed: bool | None = None, key: Ed25
     protect(case, path)
     embed = case.embedded is not None if embed is None else embed
     known = case.known_seals.get(path.resolve())
+    if not known and not overwrite:
+        check_case_output(path)
     if known and path.exists() and _seal_at(path) not in (known, None):
         raise FramewitnessError(f"{path} was changed by someone else since it was opened; save under another name.")
     if key:
@@ -39,6 +47,7 @@ def save_case(case: Case, path: str | Path, embed: bool | None = None, key: Ed25
     case.known_seals[path.resolve()] = write(case, path, capture(case), embed, key)
     if case.video and case.embedded is None:
         remember(case.video, case.analysis.source)
+    return path
 
 
 def _seal_at(path: Path) -> str | None:
@@ -55,7 +64,10 @@ def write(
     """Returns the SHA-256 of the manifest, which stands for the whole case."""
     state, source = case.state, case.analysis.source
     hashes: dict[str, str] = {}
-    with replacing(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as zipped:
+    with (
+        replacing(path, objection=lambda _: None) as draft,
+        zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as zipped,
+    ):
 
         def store(name: str, data: bytes) -> None:
             hashes[name] = hashlib.sha256(data).hexdigest()
@@ -121,14 +133,19 @@ def open_case(path: str | Path, video: str | Path | None = None) -> Case:
     return case
 
 
-def refuse_losing_work(path: Path) -> None:
-    """A fresh analysis may replace an earlier one, but not an analyst's work or a file of another kind."""
-    if not path.exists() or (path.is_file() and path.stat().st_size == 0):
-        return
+def _unless_bare_analysis(path: Path) -> str | None:
     try:
         with open_archive(path) as archive:
-            replaceable = not restore(archive.manifest["state"], archive.read).has_analysts_work
+            if restore(archive.manifest["state"], archive.read).has_analysts_work:
+                return "holds an analyst's notes or corrections"
     except FramewitnessError:
-        raise FramewitnessError(f"{path} exists and is not a case that can be replaced; choose another name.") from None
-    if not replaceable:
-        raise FramewitnessError(f"{path} holds an analyst's notes or corrections; choose another name.")
+        return "exists and is not a case that can be replaced"
+    return None
+
+
+def check_case_output(path: Path, video: Path | None = None) -> None:
+    """Refuse, before `video` is analysed, a `path` that its case could not be saved to."""
+    check_replaceable(path, _unless_bare_analysis)
+
+
+refuse_losing_work = check_case_output
