@@ -3,14 +3,14 @@
 import os
 from typing import TYPE_CHECKING, Any
 
-from framewitness.errors import FramewitnessError
+from framewitness.errors import ErrorCode, FramewitnessError
 from framewitness.version import __version__
 
 if TYPE_CHECKING:
     from framewitness.case.file import open_case
     from framewitness.pipeline import examine
 
-__all__ = ["FramewitnessError", "__version__", "examine", "open_case"]
+__all__ = ["ErrorCode", "FramewitnessError", "__version__", "examine", "open_case"]
 
 # ONNX Runtime reports to its maker unless this is set before it loads.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"

@@ -9,13 +9,13 @@ from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from typing import Any, TypeVar
 
-from framewitness.errors import FramewitnessError, sentence
+from framewitness.errors import ErrorCode, FramewitnessError, code_of, sentence
 
 Item = TypeVar("Item")
 
 
 class Crashed(FramewitnessError):
-    pass
+    """The worker's process ended without a word."""
 
 
 def _die_with_parent() -> None:
@@ -37,7 +37,7 @@ def _serve(pipe: Connection, niceness: int) -> None:
                 for item in work(*arguments):
                     pipe.send(("item", item))
             except Exception as error:
-                pipe.send(("error", sentence(error)))
+                pipe.send(("error", (sentence(error), code_of(error))))
             else:
                 pipe.send(("end", None))
         except (EOFError, OSError):
@@ -68,12 +68,13 @@ class Worker:
             while True:
                 kind, value = self._pipe.recv()
                 if kind == "error":
-                    raise FramewitnessError(value)
+                    raise FramewitnessError(*value)
                 if kind == "end":
                     return
                 yield value
         except (EOFError, OSError):
-            raise Crashed("The analysis stopped abruptly: a decoder or model crashed, or memory ran out.") from None
+            message = "The analysis stopped abruptly: a decoder or model crashed, or memory ran out."
+            raise Crashed(message, ErrorCode.CRASHED) from None
         finally:
             if kind == "item":  # Left in mid-stream.
                 self.stop()

@@ -1,147 +1,114 @@
-"""The verdict: a pure function of the evidence and the analyst's settings."""
+"""The verdict on each question and the headline: a pure function of the evidence and the analyst's settings."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable
 from dataclasses import replace
 
-import numpy as np
+from framewitness.declaration import Question
+from framewitness.fusion.clearance import unassessed_subjects, withhold
+from framewitness.fusion.subject import (
+    DEFAULTS,
+    LEANS_AT,
+    NO_SIGNS_AT,
+    SIGNS_AT,
+    alone,
+    contributions,
+    counted_scores,
+    frame_lrs,
+    has_skill,
+    judge_subject,
+    outcome_of,
+)
+from framewitness.modalities import modalities, questions
+from framewitness.records import Analysis, Outcome, Person, Segment, Settings, Verdict
 
-from framewitness.fusion.calibration import subset_key
-from framewitness.fusion.segments import suspect_stretches
-from framewitness.media.index import frame_step
-from framewitness.modalities import MODALITIES
-from framewitness.records import Analysis, Calibration, Outcome, Person, Score, Segment, Settings, Verdict
+__all__ = [
+    "DEFAULTS",
+    "LEANS_AT",
+    "NO_SIGNS_AT",
+    "RULES",
+    "SIGNS_AT",
+    "alone",
+    "contributions",
+    "frame_lrs",
+    "has_skill",
+    "judge",
+    "only",
+    "outcome_of",
+]
 
-SIGNS_AT = 1.0
-NO_SIGNS_AT = -0.5
-LOOK_SECONDS = 2.0
-"""Each stretch of this length is one more chance of a false alarm."""
-DEFAULTS = Settings()
-
-
-def outcome_of(log10_lr: float) -> Outcome:
-    if log10_lr >= SIGNS_AT:
-        return Outcome.SIGNS
-    return Outcome.NO_SIGNS if log10_lr <= NO_SIGNS_AT else Outcome.INCONCLUSIVE
-
-
-def has_skill(calibration: Calibration, modality: str) -> bool:
-    return modality in calibration.fits
-
-
-def contributions(calibration: Calibration, scores: Mapping[str, Score], settings: Settings) -> dict[str, Score]:
-    """Each modality's part of the log10 LR, by the fit for exactly the modalities that count."""
-    fit = calibration.fits.get(subset_key([name for name in scores if has_skill(calibration, name)]))
-    parts = fit.parts(scores) if fit else {}
-    return {name: settings.weights.get(name, 1) * parts.get(name, 0 * score) for name, score in scores.items()}
-
-
-def _scores(person: Person, settings: Settings) -> dict[str, float]:
-    return {
-        name: evidence.score
-        for name, evidence in person.evidence.items()
-        if evidence.score is not None and name not in settings.off
-    }
-
-
-def _lanes(calibration: Calibration, person: Person, settings: Settings, kind: str) -> dict[str, np.ndarray]:
-    """Contributions frame by frame. A modality with no value in a frame stands at its overall score there."""
-    scores = _scores(person, settings)
-    lanes = {name: person.evidence[name].series.get(kind, np.full(len(person.track.frames), np.nan)) for name in scores}
-    judged = np.isfinite(list(lanes.values())).any(axis=0)
-    filled = {name: np.where(judged & np.isnan(lane), scores[name], lane) for name, lane in lanes.items()}
-    return contributions(calibration, filled, settings)
-
-
-def frame_lrs(analysis: Analysis, person: Person, settings: Settings = DEFAULTS) -> np.ndarray:
-    """A log10 LR for each row of a person's track, NaN where the face was not judged. For display and ranking."""
-    lanes = _lanes(analysis.calibration, person, settings, "score")
-    return np.sum(list(lanes.values()), axis=0) if lanes else np.full(len(person.track.frames), np.nan)
-
-
-def _person_verdict(analysis: Analysis, person: Person, settings: Settings, people: int, step: float) -> Verdict:
-    calibration, scores = analysis.calibration, _scores(person, settings)
-    if not scores:
-        measured = any(evidence.measured for evidence in person.evidence.values())
-        reason = "all the evidence that could be measured is switched off" if measured else None
-        return Verdict(Outcome.NOT_ASSESSED, reason=reason or person.evidence["spatial"].reason, person=person.id)
-    parts = contributions(calibration, scores, settings)
-    total = sum(parts.values())
-    frames, trends = person.track.frames, _lanes(calibration, person, settings, "trend")
-    trend = np.sum(list(trends.values()), axis=0)
-    seconds = np.isfinite(trend).sum() * step
-    trust = min(1.0, calibration.brief + (1 - calibration.brief) * seconds)
-    found = suspect_stretches(analysis.times[frames], trust * frame_lrs(analysis, person, settings), trust * trend)
-
-    if found:
-        # The worst stretch speaks for the person, less what so many looks would turn up by chance.
-        row = int(np.nanargmax(trend))
-        stretch = max(0.0, float(trend[row]) - math.log10(max(1.0, seconds / LOOK_SECONDS)))
-        if stretch > total:
-            parts, total = {name: float(lane[row]) for name, lane in trends.items()}, stretch
-    total *= trust
-    if total > 0:
-        total = max(0.0, total - math.log10(people))
-    total = float(np.clip(total, -calibration.cap, calibration.cap))
-
-    raw = sum(parts.values())
-    segments = [
-        Segment(
-            person.id,
-            float(analysis.times[frames[first]]),
-            float(
-                analysis.times[frames[last] + 1] if frames[last] + 1 < len(analysis.times) else analysis.source.duration
-            ),
-            int(frames[first]),
-            int(frames[last]),
-            peak,
-        )
-        for first, last, peak in found
-    ]
-    return Verdict(
-        outcome_of(total),
-        total,
-        calibrated=all(settings.weights.get(name, 1) == 1 for name in scores),
-        person=person.id,
-        contributions={name: part * total / raw if raw else 0.0 for name, part in parts.items()},
-        segments=tuple(segments),
-    )
-
-
-def _ranked(segments: list[Segment], cap: float) -> tuple[Segment, ...]:
-    """Capped only after ranking, so that the order survives."""
-    ranked = sorted(segments, key=lambda segment: -segment.log10_lr)
-    return tuple(replace(segment, log10_lr=min(segment.log10_lr, cap)) for segment in ranked)
+RULES = "2"
+"""Names the rules in this package. A case records it, so change it whenever the same evidence gets another verdict."""
 
 
 def judge(analysis: Analysis, settings: Settings = DEFAULTS) -> Verdict:
-    """The clip's verdict, which follows its most suspect person, with each person's own under `people`."""
-    counted = [person for person in analysis.people if person.id not in settings.excluded]
-    looks = sum(bool(_scores(person, settings)) for person in counted)
-    step, cap = frame_step(analysis.times), analysis.calibration.cap
-    people = {person.id: _person_verdict(analysis, person, settings, looks, step) for person in counted}
-    segments = _ranked([segment for verdict in people.values() for segment in verdict.segments], cap)
-    people = {key: replace(verdict, segments=_ranked(list(verdict.segments), cap)) for key, verdict in people.items()}
-    if not people:
-        reason = "no face was found" if analysis.complete else "no face has been found so far"
-        return Verdict(Outcome.NOT_ASSESSED, reason="every person is excluded" if analysis.people else reason)
-    worst = segments[0].person if segments else None
-    lengths = {person.id: len(person.track.frames) for person in counted}
+    """The headline: the most suspect question's verdict, with every question's own under `questions`.
+
+    It is "no signs found" only if every question that applies says so, nothing was left out, and there is no finding.
+    """
+    answers = {name: _answer(analysis, question, settings) for name, question in questions(analysis).items()}
+    # Where no question has a ratio, one that had something to judge gives the more telling reason.
+    leader = max(answers.values(), key=lambda answer: (_suspicion(answer), bool(answer.subjects)))
+    obstacles = _omitted(analysis, "", settings)
+    for name, answer in answers.items():
+        if not modalities(analysis, name).keys() <= set(settings.off):
+            obstacles += _left_out(analysis, answer, settings)
+    if analysis.findings:
+        obstacles.append("there are findings to read beside the verdict")
+    return replace(withhold(leader, obstacles), questions=answers)
+
+
+def only(modality: str, analysis: Analysis | None = None) -> Settings:
+    """The settings that switch off every modality but one."""
+    return Settings(off=tuple(name for name in modalities(analysis) if name != modality))
+
+
+def _answer(analysis: Analysis, question: Question, settings: Settings) -> Verdict:
+    """One question's verdict, which follows its most suspect subject."""
+    subjects = analysis.subjects(question.name)
+    counted = [each for each in subjects if not (isinstance(each, Person) and each.id in settings.excluded)]
+    if not counted:
+        reason = "every person is excluded" if subjects else _why_no_subject(analysis, question)
+        return Verdict(Outcome.NOT_ASSESSED, reason=reason, question=question.name)
+    looks = sum(bool(counted_scores(subject, settings)) for subject in counted)
+    verdicts = {subject.id: judge_subject(analysis, subject, settings, looks) for subject in counted}
+    segments = _ranked(analysis, (segment for verdict in verdicts.values() for segment in verdict.segments))
+    verdicts = {key: replace(each, segments=_ranked(analysis, each.segments)) for key, each in verdicts.items()}
+    worst = segments[0].subject if segments else None
     leader = max(
-        people,
-        key=lambda key: (-math.inf if (lr := people[key].log10_lr) is None else lr, key == worst, lengths[key]),
+        counted, key=lambda each: (_suspicion(verdicts[each.id]), each.id == worst, len(analysis.times_of(each)))
     )
-    return replace(people[leader], segments=segments, people=people)
+    answer = replace(verdicts[leader.id], segments=segments, subjects=verdicts)
+    return withhold(answer, _left_out(analysis, answer, settings))
 
 
-def alone(analysis: Analysis, person: Person, modality: str) -> float | None:
-    """The log10 LR of one modality by itself, for one person."""
-    score = person.evidence[modality].score
-    if score is None:
-        return None
-    cap = analysis.calibration.cap
-    return float(np.clip(contributions(analysis.calibration, {modality: score}, DEFAULTS)[modality], -cap, cap)) + 0.0
+def _suspicion(verdict: Verdict) -> float:
+    return -math.inf if verdict.log10_lr is None else verdict.log10_lr
 
 
-def only(modality: str) -> Settings:
-    return Settings(off=tuple(name for name in MODALITIES if name != modality))
+def _ranked(analysis: Analysis, segments: Iterable[Segment]) -> tuple[Segment, ...]:
+    """Most suspect first. They are capped only after ranking, so that the order survives."""
+    ranked = sorted(segments, key=lambda segment: -segment.log10_lr)
+    return tuple(
+        replace(each, log10_lr=min(each.log10_lr, analysis.calibrations[each.question].cap)) for each in ranked
+    )
+
+
+def _omitted(analysis: Analysis, question: str, settings: Settings) -> list[str]:
+    """An analyzer that the analyst switched off is not missed."""
+    return [
+        each.reason for each in analysis.omissions if each.question == question and each.analyzer not in settings.off
+    ]
+
+
+def _left_out(analysis: Analysis, answer: Verdict, settings: Settings) -> list[str]:
+    """Clauses for all that a question should have examined and did not."""
+    return unassessed_subjects(analysis, answer) + _omitted(analysis, answer.question, settings)
+
+
+def _why_no_subject(analysis: Analysis, question: Question) -> str:
+    if omitted := _omitted(analysis, question.name, DEFAULTS):
+        return omitted[0]
+    if question.name not in analysis.calibrations:
+        return "this analysis has no calibration for it"
+    return question.absent if analysis.complete else f"so far, {question.absent}"

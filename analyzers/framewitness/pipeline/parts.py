@@ -9,8 +9,9 @@ from framewitness.errors import FramewitnessError
 from framewitness.evidence.base import Subject
 from framewitness.evidence.catalogue import Series, summarise
 from framewitness.evidence.face.integrity import integrity_of
+from framewitness.evidence.face.spatial import running
 from framewitness.pipeline.piece import TrackletRecorder
-from framewitness.records import Analysis, Options, Person, Regrouping, Track
+from framewitness.records import Analysis, DetectorResult, Options, Person, Regrouping, Track
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,28 @@ class Tracklet:
     def person(self, person_id: int, times: np.ndarray, options: Options) -> Person:
         times = times[self.track.frames]
         subject = Subject(self.track, times, options, integrity_of(self.track, times, self.measures.get("spatial", {})))
-        return Person(person_id, self.track, summarise(subject, self.measures), self.portrait)
+        evidence = summarise(subject, self.measures)
+        series, features = evidence["spatial"].series, evidence["spatial"].features
+        detectors = {
+            r.name: DetectorResult(
+                series[f"logit.{r.name}"],
+                series[f"heat.{r.name}"],
+                r.heat_scale,
+                r.drop,
+                series.get(f"lane.{r.name}"),
+                features.get(f"score.{r.name}"),
+            )
+            for r in running(options)
+            if f"logit.{r.name}" in series
+        }
+        evidence["spatial"] = replace(evidence["spatial"], detectors=detectors)
+        keys = "integrity", "intact", "sharpness", "detail", "frozen", "drawn"
+        return Person(person_id, self.track, evidence, self.portrait, {k: series[k] for k in keys if k in series})
+
+
+def reassess(person: Person, times: np.ndarray, options: Options) -> Person:
+    """The person with their stored measurements summed up again, such as for another choice of detectors."""
+    return Tracklet.of(person).person(person.id, times, options)
 
 
 def join(parts: Sequence[Tracklet | TrackletRecorder]) -> Tracklet:

@@ -62,9 +62,9 @@ class Run:
         )  # fmt: skip
         nothing = np.zeros(0, np.int32)
         self._outline = Analysis(
-            source, options, video.times, video.stamps, nothing, nothing, (), provenance_of(path),
-            calibration, __version__,
-            np.zeros((0, 1, 1, 3), np.uint8), nothing, reached=0, complete=False,
+            source=source, options=options, times=video.times, stamps=video.stamps, cuts=nothing, damaged=nothing,
+            people=(), provenance=provenance_of(path), calibration=calibration, program=__version__,
+            thumbnails=np.zeros((0, 1, 1, 3), np.uint8), thumbnail_frames=nothing, reached=0, complete=False,
         )  # fmt: skip
         self._pieces: dict[int, TrackletRecorder] = {}
         self._cuts: list[int] = []
