@@ -15,7 +15,7 @@ CALIBRATION = Calibration(
     },
     skill=dict.fromkeys(MODALITIES, Skill(0.8, 50, 50)),
     cap=2.0,
-    brief=0.5,
+    single_frame_factor=0.5,
     basis="Made up for a test.",
     models={},
 )

@@ -47,6 +47,11 @@ def check_modality(name: str, analysis: "Analysis | None" = None) -> str:
     return name.lower()
 
 
+def required_backbones() -> list[str]:
+    """The names of the backbones that must be installed for every analyzer to run."""
+    return sorted({name for analyzer in ANALYZERS.values() for name in analyzer.backbones})
+
+
 def _title(name: str) -> str:
     return name.replace("_", " ").capitalize()
 

@@ -9,7 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from framewitness.errors import FramewitnessError
 from framewitness.records import Calibration
-from framewitness.storage import data_folder, replacing
+from framewitness.storage import data_folder, replacing, replacing_internal
 
 SHIPPED = Path(str(files("framewitness_resources") / "calibration.json"))
 _FILE = TypeAdapter(list[Calibration])
@@ -39,10 +39,15 @@ def find_calibration(models: dict[str, str], paths: Sequence[Path]) -> Calibrati
 
 def save_calibrations(calibrations: list[Calibration], path: Path) -> None:
     with replacing(path) as draft:
-        draft.write_bytes(_FILE.dump_json(calibrations, indent=1) + b"\n")
+        draft.write_bytes(_as_json(calibrations))
 
 
 def keep_calibrations(calibrations: list[Calibration]) -> None:
     """Keep them where every later analysis with the same weights finds them."""
     name = hashlib.sha256(repr(calibrations[0].models).encode()).hexdigest()[:16]
-    save_calibrations(calibrations, data_folder("calibrations") / f"{name}.json")
+    with replacing_internal(data_folder("calibrations") / f"{name}.json") as draft:
+        draft.write_bytes(_as_json(calibrations))
+
+
+def _as_json(calibrations: list[Calibration]) -> bytes:
+    return _FILE.dump_json(calibrations, indent=1) + b"\n"

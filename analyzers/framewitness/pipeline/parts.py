@@ -44,6 +44,7 @@ class Tracklet:
                 r.drop,
                 series.get(f"lane.{r.name}"),
                 features.get(f"score.{r.name}"),
+                0.0 if r.name in options.uncalibrated else r.vote,
             )
             for r in running(options)
             if f"logit.{r.name}" in series

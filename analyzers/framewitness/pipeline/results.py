@@ -19,7 +19,7 @@ from framewitness.case.schema import flatten, restore
 from framewitness.case.state import State
 from framewitness.errors import FramewitnessError
 from framewitness.records import Analysis
-from framewitness.storage import cache_folder, replacing
+from framewitness.storage import cache_folder, replacing_internal
 
 SHORTEST = 20.0
 """Seconds. A shorter video is quick to analyse again."""
@@ -56,7 +56,7 @@ class Entry:
         with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as zipped:
             zipped.writestr("state", json.dumps(flatten(State(analysis), zipped.writestr)))
         with suppress(OSError, FramewitnessError):
-            with replacing(cache_folder("results") / self._name) as draft, draft.open("wb") as file:
+            with replacing_internal(cache_folder("results") / self._name) as draft, draft.open("wb") as file:
                 file.writelines([nonce, self._cipher.encrypt(nonce, buffer.getbuffer(), None)])
             used = 0
             for path in sorted(cache_folder("results").iterdir(), key=lambda each: -each.stat().st_mtime):

@@ -54,6 +54,7 @@ class Run:
         _check(options, video)
         if not isinstance(calibration, Calibration):
             options, calibration = selected(options, calibration)
+        options = replace(options, models=tuple(record.name for record in chosen(options.models)))
         self._options, self._step = options, frame_step(video.times)
         size = path.stat().st_size
         source = Source(

@@ -25,7 +25,7 @@ class Options:
 
     depth: Literal["quick", "full"] = "full"
     models: tuple[str, ...] = ()
-    """Empty for the default detectors."""
+    """The detectors that count. Empty asks for the default ones; an analysis records their names."""
     span: tuple[int, int] | None = None
     """First and last frame."""
     region: Box | None = None

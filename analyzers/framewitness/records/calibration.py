@@ -40,7 +40,7 @@ class Calibration:
     """For every modality that was measured when it was fitted."""
     cap: float
     """The largest log10 LR, either way, that the number of calibration clips supports."""
-    brief: float
+    single_frame_factor: float
     """What a log10 LR from a single frame is multiplied by. The factor rises to 1 at a second of evidence."""
     basis: str
     """A sentence that says what it was fitted on."""
@@ -52,8 +52,8 @@ class Calibration:
     """Stands for the tracker, crops and settings that the scores came from: see `pipeline.fingerprint`."""
 
     @property
-    def single_frame_factor(self) -> float:
-        return self.brief
+    def brief(self) -> float:
+        return self.single_frame_factor
 
     def skill_of(self, modality: str) -> Skill:
         """A modality that was added after the fit has been measured on no clip."""

@@ -24,6 +24,8 @@ class DetectorResult:
     """(rows,): the logits, filled in between samples and corrected for blur and damage."""
     score: float | None = None
     """The lane, pooled into one uncalibrated number."""
+    vote_weight: float = 1.0
+    """Its weight in the mean of the detectors' lanes. 0 if it is only shown."""
 
 
 @dataclass(frozen=True, eq=False)

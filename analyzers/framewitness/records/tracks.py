@@ -29,9 +29,9 @@ class Track:
     """(rows, 4): left, top, right and bottom, in pixels."""
     landmarks: np.ndarray
     """(rows, 5, 2): x and y of the eyes, the nose and the mouth's corners, in pixels."""
-    unfit: np.ndarray
+    quality: np.ndarray
     """A `FaceQuality` value."""
-    pieces: np.ndarray
+    tracklets: np.ndarray
     """The tracklet's number. A tracklet is an unbroken part of the track, which a cut or a lost face ends."""
     rolls: np.ndarray = field(default_factory=lambda: np.zeros(0, np.float32))
     """Degrees clockwise by which the face lies turned. If they are left out, it is upright throughout."""
@@ -41,12 +41,12 @@ class Track:
             object.__setattr__(self, "rolls", np.zeros(self.frames.shape, np.float32))
 
     @property
-    def quality(self) -> np.ndarray:
-        return self.unfit
+    def unfit(self) -> np.ndarray:
+        return self.quality
 
     @property
-    def tracklets(self) -> np.ndarray:
-        return self.pieces
+    def pieces(self) -> np.ndarray:
+        return self.tracklets
 
     @property
     def usable(self) -> np.ndarray:
