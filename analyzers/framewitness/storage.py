@@ -5,7 +5,9 @@ the new file is of the same type, or if the user asked. Everything else may be e
 `replacing` applies the rule, so no writer has to remember it.
 """
 
+import errno
 import hashlib
+import itertools
 import os
 import re
 import shutil
@@ -19,7 +21,7 @@ from pathlib import Path
 
 import platformdirs
 
-from framewitness.errors import FramewitnessError
+from framewitness.errors import ErrorCode, FramewitnessError
 
 _SETTLED_SECONDS = 3
 """Some file systems keep times to two seconds, so a file this fresh could change again and keep its timestamps."""
@@ -80,6 +82,17 @@ def overwriting(requested: bool = True) -> Iterator[None]:
         _overwrite_requested.reset(token)
 
 
+def overwrite_requested() -> bool:
+    return _overwrite_requested.get()
+
+
+def versions_of(path: Path) -> Iterator[Path]:
+    """Names for the later versions of a file that must stay as it is: `a-v2.csv`, `a-v3.csv` and so on."""
+    numbered = re.fullmatch(r"(.+)-v(\d+)", path.stem)
+    stem, version = (numbered[1], int(numbered[2])) if numbered else (path.stem, 1)
+    return (path.with_name(f"{stem}-v{number}{path.suffix}") for number in itertools.count(version + 1))
+
+
 def _receipt(path: Path) -> Path:
     """Holds the SHA-256 of what the program last wrote to `path`."""
     return data_folder("outputs") / hashlib.sha256(os.fsencode(path.resolve())).hexdigest()
@@ -110,9 +123,13 @@ def check_replaceable(path: Path, objection: Objection = unless_own_output) -> N
     if not path.exists():
         return
     if not (path.is_file() and os.access(path, os.W_OK)):
-        raise FramewitnessError(f"Cannot write {path}: it is read-only or not an ordinary file.")
-    if path.stat().st_size and not _overwrite_requested.get() and (reason := objection(path)):
-        raise FramewitnessError(f"{path} {reason}; choose another name, or ask to overwrite it (--overwrite).")
+        raise FramewitnessError(
+            f"Cannot write {path}: it is read-only or not an ordinary file.", ErrorCode.WRITE_FAILED
+        )
+    if path.stat().st_size and not overwrite_requested() and (reason := objection(path)):
+        raise FramewitnessError(
+            f"{path} {reason}; choose another name, or ask to overwrite it (--overwrite).", ErrorCode.WOULD_OVERWRITE
+        )
 
 
 def refuse_overwriting(path: Path, evidence: Sequence[Path | None]) -> None:
@@ -120,7 +137,8 @@ def refuse_overwriting(path: Path, evidence: Sequence[Path | None]) -> None:
     for other in evidence:
         if other and path.exists() and other.exists() and path.samefile(other):
             raise FramewitnessError(
-                f"{path} is one of the files being examined, which are never written to; choose another name."
+                f"{path} is one of the files being examined, which are never written to; choose another name.",
+                ErrorCode.WOULD_OVERWRITE,
             )
 
 
@@ -135,7 +153,7 @@ def check_outputs(outputs: Sequence[Path], evidence: Sequence[Path | None], case
     for path in paths:
         refuse_overwriting(path, evidence)
         if not path.resolve().parent.is_dir():
-            raise FramewitnessError(f"Cannot write {path}: its folder does not exist.")
+            raise FramewitnessError(f"Cannot write {path}: its folder does not exist.", ErrorCode.WRITE_FAILED)
     for path in outputs:
         if path.suffix != ".fwcase":
             check_replaceable(path)
@@ -167,11 +185,32 @@ def replacing(path: Path, overwrite: bool = False, objection: Objection = unless
         disown(path)
 
 
+def write_failure(error: OSError, what: str, reassurance: str) -> FramewitnessError:
+    """The error to raise when the system would not let `what` be written."""
+    full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    cause = (error.strerror or str(error)).lower()
+    return FramewitnessError(
+        f"Cannot write {what}: {cause}; {reassurance}.", ErrorCode.DISK_FULL if full else ErrorCode.WRITE_FAILED
+    )
+
+
+def _draft_prefix(target: Path) -> str:
+    return f".{hashlib.sha256(os.fsencode(target.name)).hexdigest()[:8]}-"
+
+
+def discard_drafts(path: Path, keep: Path | None = None) -> None:
+    """Delete the half-written copies of `path` that kills have left. Nobody else may be writing `path` meanwhile."""
+    target = path.resolve()
+    for draft in set(target.parent.glob(f"{_draft_prefix(target)}*.part")) - {keep}:
+        with suppress(OSError):
+            draft.unlink()
+
+
 @contextmanager
 def replacing_internal(path: Path) -> Iterator[Path]:
     """Like `replacing` without the overwrite rule: only for files whose names the program chooses, such as caches."""
     target = path.resolve()
-    draft = target.with_name(f".{uuid.uuid4().hex}.part")
+    draft = target.with_name(f"{_draft_prefix(target)}{uuid.uuid4().hex}.part")
     try:
         draft.touch()
         if target.is_file():
@@ -181,8 +220,7 @@ def replacing_internal(path: Path) -> Iterator[Path]:
             os.fsync(file.fileno())
         draft.replace(target)
     except OSError as error:
-        cause = (error.strerror or str(error)).lower()
-        raise FramewitnessError(f"Cannot write {path}: {cause}; any earlier file there is unchanged.") from error
+        raise write_failure(error, str(path), "any earlier file there is unchanged") from error
     finally:
         with suppress(OSError):
             draft.unlink()

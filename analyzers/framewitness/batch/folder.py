@@ -11,28 +11,31 @@ from pathlib import Path
 import numpy as np
 
 from framewitness.batch.runners import Runner, Task
-from framewitness.case.archive import open_archive
-from framewitness.case.file import SUFFIX
-from framewitness.case.locate import remember
-from framewitness.case.schema import restore
-from framewitness.errors import FramewitnessError, printable, sentence
+from framewitness.batch.table import ERROR, TABLE, Result, update_table
+from framewitness.case.archive import SUFFIX, open_archive
+from framewitness.case.locate import remember_video
+from framewitness.errors import ErrorCode, FramewitnessError, printable, sentence
 from framewitness.media.folders import videos_in
 from framewitness.pipeline.selection import model_digests, selected
 from framewitness.present.wording import caveats
 from framewitness.records import Options, Outcome
-from framewitness.spreadsheet import write_rows
-from framewitness.storage import replacing, sha256_of
+from framewitness.storage import replacing_internal, sha256_of
 from framewitness.version import __version__
 
-TABLE = "results.csv"
 _TABLE_SECONDS = 30
+"""Between writes of the table while a batch runs, so that one of thousands of rows is not written for each file."""
+_KEY_LENGTH, _STEM_LENGTH = 12, 50
+"""Characters of the hash and of the video's name in a case's name. The two fit any file system's limit."""
 
 
 @dataclass(frozen=True)
 class Row:
+    """One file of a batch, as far as it has got."""
+
     video: Path
     sha256: str = ""
     progress: float = 0
+    """From 0 to 1."""
     outcome: Outcome | None = None
     log10_lr: float | None = None
     people: int | None = None
@@ -51,8 +54,8 @@ class Batch:
 
     def __init__(self, folder: Path, out: Path, options: Options, calibration: Path | None = None) -> None:
         if not folder.is_dir():
-            raise FramewitnessError(f"{folder} is not a folder.")
-        self.folder, self.out = folder, out
+            raise FramewitnessError(f"{folder} is not a folder.", ErrorCode.NOT_FOUND)
+        self.folder, self.out, self.table = folder, out, out / TABLE
         self._options, self._calibration = selected(options, calibration)
         self.rows = {video: Row(video) for video in videos_in(folder)}
         if not self.rows:
@@ -60,38 +63,49 @@ class Batch:
         out.mkdir(parents=True, exist_ok=True)
 
     def run(self, runner: Runner) -> Iterator[Row]:
-        """Yield each row whenever it changes."""
+        """Yield each row whenever it changes. However the run ends, the table lists all that was done."""
+        written = time.monotonic()
+        try:
+            for row in self._analyse(runner):
+                yield row
+                if time.monotonic() - written > _TABLE_SECONDS:
+                    self._write_table()
+                    written = time.monotonic()
+        finally:
+            self._write_table()
+
+    def _analyse(self, runner: Runner) -> Iterator[Row]:
         copies: dict[str, list[Path]] = defaultdict(list)
         for video in self.rows:
             try:
                 copies[sha256_of(video)].append(video)
             except OSError as error:
                 yield from self._update([video], failed=True, note=sentence(error))
-        existing = {path.stem[-12:]: path for path in self.out.glob(f"*{SUFFIX}")}
-        tasks, shown = [], model_digests(self._options.uncalibrated)
-        settings = repr((self._options, self._calibration, shown, __version__))
+        existing = {path.stem[-_KEY_LENGTH:]: path for path in self.out.glob(f"*{SUFFIX}")}
+        settings = repr((self._options, self._calibration, model_digests(self._options.uncalibrated), __version__))
+        tasks = []
         for digest, videos in copies.items():
-            key = hashlib.sha256(f"{digest}{settings}".encode()).hexdigest()[:12]
+            key = hashlib.sha256(f"{digest}{settings}".encode()).hexdigest()[:_KEY_LENGTH]
             if key in existing:
                 yield from self._read(videos, existing[key])
             else:
                 tasks.append(Task(key, videos[0].absolute(), digest, self._options, self._calibration))
-        written = time.monotonic()
         for task, result in runner(tasks) if tasks else ():
             videos = copies[task.sha256]
             if isinstance(result, bytes):
-                stem = re.sub(r"[^\w-]+", "_", printable(task.video.stem))[:50]
-                with replacing(path := self.out / f"{stem}-{task.key}{SUFFIX}") as draft:
-                    draft.write_bytes(result)
-                yield from self._read(videos, path)
+                yield from self._read(videos, self._keep(task, result))
             elif isinstance(result, str):
                 yield from self._update(videos, sha256=task.sha256, failed=True, note=result)
             else:
                 yield from self._update(videos, progress=result)
-            if time.monotonic() - written > _TABLE_SECONDS:
-                self._write_table()
-                written = time.monotonic()
-        self._write_table()
+
+    def _keep(self, task: Task, case: bytes) -> Path:
+        stem = re.sub(r"[^\w-]+", "_", printable(task.video.stem))[:_STEM_LENGTH]
+        path = self.out / f"{stem}-{task.key}{SUFFIX}"
+        if not path.exists():  # A batch running beside this one may have made it, and somebody may have annotated it.
+            with replacing_internal(path) as draft:
+                draft.write_bytes(case)
+        return path
 
     def _update(self, videos: list[Path], **changes: object) -> Iterator[Row]:
         for video in videos:
@@ -101,12 +115,12 @@ class Batch:
     def _read(self, videos: list[Path], path: Path) -> Iterator[Row]:
         try:
             with open_archive(path) as archive:
-                state = restore(archive.manifest["state"], archive.read)
+                state = archive.state()
         except FramewitnessError as error:
             yield from self._update(videos, failed=True, note=f"{error} Delete it to analyse the video again.")
             return
         analysis, verdict = state.analysis, state.default_verdict
-        remember(videos[0], analysis.source)
+        remember_video(videos[0], analysis.source)
         yield from self._update(
             videos,
             sha256=analysis.source.sha256,
@@ -119,27 +133,21 @@ class Batch:
         )
 
     def _write_table(self) -> None:
-        done = [row for row in self.rows.values() if row.done]
-        done.sort(key=lambda row: (row.failed, row.log10_lr is None, -(row.log10_lr or 0)))
-        write_rows(
-            self.out / TABLE,
-            ["rank", "file", "outcome", "log10_lr", "people", "note", "case", "sha256"],
-            (
-                [
-                    rank,
-                    row.video.relative_to(self.folder).as_posix(),
-                    row.outcome.value if row.outcome else "error",
-                    None if row.log10_lr is None else round(row.log10_lr, 4),
-                    row.people,
-                    self._without_folders(row),
-                    row.case.name if row.case else None,
-                    row.sha256,
-                ]
-                for rank, row in enumerate(done, 1)
-            ),
+        self.table = update_table(self.out, [self._result(row) for row in self.rows.values() if row.done])
+
+    def _result(self, row: Row) -> Result:
+        return Result(
+            file=printable(row.video.relative_to(self.folder).as_posix()),
+            outcome=row.outcome.value if row.outcome else ERROR,
+            log10_lr=None if row.log10_lr is None else round(row.log10_lr, 4),
+            people=row.people,
+            note=self._without_folders(row),
+            case=row.case.name if row.case else "",
+            sha256=row.sha256,
         )
 
     def _without_folders(self, row: Row) -> str:
+        """The row's note for a table that may be passed on, and so must not name this computer's folders."""
         note = row.note
         for path in row.video.absolute(), row.video:
             note = note.replace(printable(str(path)), path.name)

@@ -1,26 +1,35 @@
 """Save a case as one zip, and open it again."""
 
-import hashlib
 import json
+import logging
 import re
-import shutil
+import struct
 import zipfile
+from collections.abc import Mapping
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from typing import BinaryIO
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from filelock import BaseFileLock
 
-from framewitness.case.archive import ENTRIES, LOG, MANIFEST, SEAL, VIDEO, open_archive
-from framewitness.case.keyframes import capture
+from framewitness.case.archive import ENTRIES, LOG, SUFFIX, VIDEO, Archive, ArchiveWriter, open_archive
+from framewitness.case.embedded import EmbeddedVideo, remove_abandoned_videos
+from framewitness.case.format import FORMAT, write_state
+from framewitness.case.keyframes import LONGEST_SIDE, capture
 from framewitness.case.locate import attach, find_video, protect, remember
-from framewitness.case.model import Case
-from framewitness.case.schema import FORMAT, flatten, restore
-from framewitness.case.signing import fingerprint, public_hex, seal_of
-from framewitness.errors import FramewitnessError
-from framewitness.storage import check_replaceable, replacing
+from framewitness.case.lock import holding
+from framewitness.case.model import Case, SavedFile
+from framewitness.case.overwrite import check_case_output, next_version, objection_to_saving
+from framewitness.case.signing import fingerprint, public_hex
+from framewitness.errors import ErrorCode, FramewitnessError
+from framewitness.storage import discard_drafts, overwrite_requested, overwriting, replacing, write_failure
 from framewitness.version import __version__
 
-SUFFIX = ".fwcase"
+__all__ = ["SUFFIX", "check_case_output", "open_case", "save_case", "write_case"]
+
+_PNG_HEADER = struct.Struct(">16sII")
+"""A PNG's signature and the start of its first chunk, then its width and height."""
+_PNG_START = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
 
 
 def save_case(
@@ -29,123 +38,123 @@ def save_case(
     embed: bool | None = None,
     key: Ed25519PrivateKey | None = None,
     overwrite: bool = False,
+    lock: BaseFileLock | None = None,
 ) -> Path:
-    """Write the case, leaving any earlier file whole if that fails.
+    """Write the case and return where it went. Any earlier file stays whole if that fails.
 
-    `embed` puts the video inside; by default a case that came with its video keeps it. `key` signs the file.
+    `embed` puts the video inside; by default a case or file that has its video keeps it. `key` signs the file.
+    Saving over the signed file that the case came from writes a new version beside it, unless `key` is its signer's.
+    Any other file that holds something this case lacks is refused, unless `overwrite` is set. A case that a window
+    has open is always refused; that window itself passes its `lock`.
     """
     path = Path(path)
     protect(case, path)
-    embed = case.embedded is not None if embed is None else embed
-    known = case.known_seals.get(path.resolve())
-    if not known and not overwrite:
-        check_case_output(path)
-    if known and path.exists() and _seal_at(path) not in (known, None):
-        raise FramewitnessError(f"{path} was changed by someone else since it was opened; save under another name.")
-    if key:
-        case.record("sign", f"Sign with the key {fingerprint(public_hex(key))}")
-    case.known_seals[path.resolve()] = write(case, path, capture(case), embed, key)
-    if case.video and case.embedded is None:
-        remember(case.video, case.analysis.source)
+    known = case.files.get(path.resolve()) if path.exists() else None
+    signer = fingerprint(public_hex(key)) if key else None
+    if embed is None:
+        embed = case.embedded is not None or bool(known and known.has_video)
+    with overwriting(overwrite):
+        if known and known.signer not in (None, signer) and not overwrite_requested():
+            if not key and (known.log_hash, known.has_video) == (case.log[-1].hash, embed):
+                return path  # Nothing has changed since it was signed.
+            signed, path = path, next_version(case, path)
+            logging.getLogger(__name__).warning("%s is signed and stays as it is; saving to %s.", signed, path.name)
+        with holding(path, lock), replacing(path, objection=objection_to_saving(case, embed, signer)) as draft:
+            discard_drafts(path, keep=draft)
+            final = case.fork()
+            if signer:
+                final.record("sign", f"Sign with the key {signer}")
+            with draft.open("wb") as file:
+                digest = write_case(final, file, capture(final), embed, key)
+    case.log = final.log
+    case.files[path.resolve()] = SavedFile(digest, signer, embed, case.log[-1].hash)
+    remember(case)
     return path
 
 
-def _seal_at(path: Path) -> str | None:
-    try:
-        with open_archive(path) as archive:
-            return archive.digest
-    except FramewitnessError:
-        return None
-
-
-def write(
-    case: Case, path: Path, pictures: dict[int, bytes], embed: bool = False, key: Ed25519PrivateKey | None = None
+def write_case(
+    case: Case, file: BinaryIO, pictures: Mapping[int, bytes], embed: bool = False, key: Ed25519PrivateKey | None = None
 ) -> str:
-    """Returns the SHA-256 of the manifest, which stands for the whole case."""
-    state, source = case.state, case.analysis.source
-    hashes: dict[str, str] = {}
-    with (
-        replacing(path, objection=lambda _: None) as draft,
-        zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as zipped,
-    ):
-
-        def store(name: str, data: bytes) -> None:
-            hashes[name] = hashlib.sha256(data).hexdigest()
-            zipped.writestr(name, data, zipfile.ZIP_STORED if name.endswith(".png") else None)
-
-        flat = flatten(state, store)
-        store(LOG, ENTRIES.dump_json(case.log, indent=1))
+    """Write the zip, with `pictures` as its key frames. Returns the SHA-256 of its manifest."""
+    with zipfile.ZipFile(file, "w") as zipped:
+        archive = ArchiveWriter(zipped)
+        content = write_state(case.state, archive.add)
+        archive.add(LOG, ENTRIES.dump_json(tuple(case.log), indent=1))
         for frame, picture in pictures.items():
-            store(f"frames/{frame}.png", picture)
+            archive.add(f"frames/{frame}.png", picture)
         if embed:
-            hashes[VIDEO] = _embed(case, zipped)
-            if hashes[VIDEO] != source.sha256:
-                raise FramewitnessError(f"{case.video} has changed since it was analysed, so it cannot be embedded.")
-        verdicts = {"default": state.default_verdict, "analyst": state.verdict}
+            _embed(case, archive)
         document = {
             "format": FORMAT,
             "program": __version__,
             "signer": public_hex(key) if key else None,
-            "verdicts": flatten(verdicts, store),
-            "state": flat,
-            "members": hashes,
+            **content,
+            "members": archive.hashes,
         }
         manifest = json.dumps(document, indent=1, ensure_ascii=False, allow_nan=False).encode()
-        digest = hashlib.sha256(manifest).hexdigest()
-        zipped.writestr(MANIFEST, manifest)
-        zipped.writestr(SEAL, seal_of(digest, key.sign(manifest).hex() if key else None))
-    return digest
+        return archive.seal(manifest, key.sign(manifest).hex() if key else None)
 
 
-def _embed(case: Case, zipped: zipfile.ZipFile) -> str:
+def _embed(case: Case, archive: ArchiveWriter) -> None:
+    source = case.analysis.source
     if case.video is None or not case.video.is_file():
-        raise FramewitnessError(f"The video {case.analysis.source.name} cannot be found, so it cannot be embedded.")
-    digest = hashlib.sha256()
-    with case.video.open("rb") as video, zipped.open(zipfile.ZipInfo(VIDEO), "w", force_zip64=True) as member:
-        while chunk := video.read(1 << 20):
-            digest.update(chunk)
-            member.write(chunk)
-    return digest.hexdigest()
+        raise FramewitnessError(
+            f"The video {source.name} cannot be found, so it cannot be embedded.", ErrorCode.NOT_FOUND
+        )
+    with case.video.open("rb") as video:
+        archive.add_video(video)
+    if archive.hashes[VIDEO] != source.sha256:
+        raise FramewitnessError(
+            f"{case.video} has changed since it was analysed, so it cannot be embedded.", ErrorCode.WRONG_VIDEO
+        )
 
 
 def open_case(path: str | Path, video: str | Path | None = None) -> Case:
-    """Open a saved case without analysing anything. Its `video` is None if the file cannot be found."""
+    """Open a saved case with its recorded verdicts, analysing nothing. Its `video` is None if that cannot be found."""
     path = Path(path)
+    remove_abandoned_videos()
     with open_archive(path) as archive:
         if altered := archive.alterations():
             more = f" and {len(altered) - 1} more, which `framewitness verify` lists" if len(altered) > 1 else ""
-            raise FramewitnessError(f"{path} is damaged or was tampered with: {altered[0]}{more}.")
-        case = Case(restore(archive.manifest["state"], archive.read), None, archive.log())
-        case.known_seals[path.resolve()] = archive.digest
-        for name in archive.hashes:
-            if match := re.fullmatch(r"frames/(\d+)\.png", name):
-                case.pictures[int(match[1])] = archive.read(name)
+            raise FramewitnessError(
+                f"{path} is damaged or was tampered with: {altered[0]}{more}.", ErrorCode.DAMAGED_CASE
+            )
+        case = Case(archive.state(), None, archive.log())
+        case.signer, case.pictures = archive.signer, _key_frames(archive)
+        case.files[path.resolve()] = SavedFile(
+            archive.digest, archive.signer, VIDEO in archive.hashes, case.log[-1].hash
+        )
         if VIDEO in archive.hashes:
             if archive.hashes[VIDEO] != case.analysis.source.sha256:
                 raise ValueError("the embedded video is not the one that was analysed")
-            case.embedded = TemporaryDirectory(prefix="framewitness-", ignore_cleanup_errors=True)
-            case.video = Path(case.embedded.name) / "video"
-            with archive.zip.open(VIDEO) as member, case.video.open("wb") as file:
-                shutil.copyfileobj(member, file)
+            case.embedded = _unpack_video(archive)
+            case.video = case.embedded.path
     if video is not None:
         attach(case, Path(video))
     case.video = case.video or find_video(case.analysis.source, path.resolve().parent)
     return case
 
 
-def _unless_bare_analysis(path: Path) -> str | None:
+def _key_frames(archive: Archive) -> dict[int, bytes]:
+    pictures = {}
+    for name in archive.hashes:
+        if match := re.fullmatch(r"frames/(\d+)\.png", name):
+            pictures[int(match[1])] = picture = archive.read(name)
+            start, *sides = _PNG_HEADER.unpack(picture[: _PNG_HEADER.size].ljust(_PNG_HEADER.size))
+            if start != _PNG_START or max(sides) > LONGEST_SIDE:
+                raise ValueError(f"{name} is not a PNG of at most {LONGEST_SIDE} px")
+    return pictures
+
+
+def _unpack_video(archive: Archive) -> EmbeddedVideo:
     try:
-        with open_archive(path) as archive:
-            if restore(archive.manifest["state"], archive.read).has_analysts_work:
-                return "holds an analyst's notes or corrections"
-    except FramewitnessError:
-        return "exists and is not a case that can be replaced"
-    return None
+        video = EmbeddedVideo()
+        with video.path.open("wb") as file:
+            file.writelines(archive.chunks(VIDEO))
+    except OSError as error:
+        raise write_failure(error, "the case's video to the temporary folder", "the case itself is sound") from error
+    return video
 
 
-def check_case_output(path: Path, video: Path | None = None) -> None:
-    """Refuse, before `video` is analysed, a `path` that its case could not be saved to."""
-    check_replaceable(path, _unless_bare_analysis)
-
-
-refuse_losing_work = check_case_output
+def refuse_losing_work(path: Path) -> None:
+    """Until the commands call `check_case_output`; `save_case` applies the whole rule."""

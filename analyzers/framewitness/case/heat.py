@@ -7,30 +7,34 @@ from framewitness.media.crop import square_around
 from framewitness.media.heat import Heat
 from framewitness.records import Person
 
+_AVERAGING_SIDE = 35
+"""Maps of 5 and of 7 patches a side are both enlarged to this, their common multiple, to be averaged."""
+
 
 def ceiling(person: Person, row: int) -> float:
-    """The frame's spatial score, or infinity while it has none."""
-    scores = person.evidence["spatial"].series.get("score")
+    """The highest logit that the heat may suggest: the frame's spatial score, or infinity while it has none."""
+    scores = person.evidence_of("spatial").series.get("score")
     return float(scores[row]) if scores is not None and np.isfinite(scores[row]) else np.inf
 
 
 def stored_heat(person: Person, frame: int, model: str | None = None, reach: int = 0) -> Heat | None:
-    """One detector's map, or the mean of those that saw this frame framed like the first that counts.
+    """One detector's map of a frame, or by default the mean of those whose crop is the same as the first detector's.
 
     With `reach`, a map from up to so many rows away stands in for a frame that the detector did not see.
     """
-    row, spatial = person.track.row(frame), person.evidence["spatial"]
-    if row is None or not spatial.measured:
+    track, spatial = person.track, person.evidence_of("spatial")
+    row, results = track.row(frame), [result for name, result in spatial.detectors.items() if model in (None, name)]
+    if row is None or not spatial.measured or not results:
         return None
-    maps, features = [], spatial.features
-    for key, values in spatial.series.items():
-        kind, _, name = key.partition(".")
-        if kind == "heat" and (name == model if model else f"heat_scale.{name}" not in features):
-            near = np.arange(max(0, row - reach), min(len(values), row + reach + 1))
-            near = near[np.isfinite(values[near, 0, 0]) & (person.track.pieces[near] == person.track.pieces[row])]
-            if len(near):
-                nearest = values[near[np.abs(near - row).argmin()]].astype(np.float32)
-                maps.append(cv2.resize(nearest, (35, 35), interpolation=cv2.INTER_CUBIC))
-    scale, drop = (features.get(f"{name}.{model}", features[name]) for name in ("heat_scale", "heat_drop"))
-    square = square_around(person.track.boxes[row], scale, drop)
-    return Heat(np.mean(maps, axis=0), square, ceiling(person, row)) if maps else None
+    scale, drop = results[0].heat_scale, results[0].heat_drop
+    near = np.arange(max(0, row - reach), min(len(track.frames), row + reach + 1))
+    near = near[track.tracklets[near] == track.tracklets[row]]
+    maps = []
+    for result in results:
+        seen = near[np.isfinite(result.heat[near, 0, 0])]
+        if len(seen) and (result.heat_scale, result.heat_drop) == (scale, drop):
+            nearest = result.heat[seen[np.abs(seen - row).argmin()]].astype(np.float32)
+            maps.append(cv2.resize(nearest, (_AVERAGING_SIDE, _AVERAGING_SIDE), interpolation=cv2.INTER_CUBIC))
+    if not maps:
+        return None
+    return Heat(np.mean(maps, axis=0), square_around(track.boxes[row], scale, drop), ceiling(person, row))

@@ -4,31 +4,36 @@ import math
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from psygnal import Signal
 
-from framewitness.case.log import Entry, next_entry
-from framewitness.case.state import Annotation, Details, State
-from framewitness.errors import FramewitnessError, printable
+from framewitness.case.embedded import EmbeddedVideo
+from framewitness.case.history import History, Step
+from framewitness.case.log import Entry, next_entry, without_withdrawn_words
+from framewitness.case.state import MAX_TEXT, MAX_WEIGHT, Annotation, Details, Shape, State, VerdictOrigin
+from framewitness.errors import ErrorCode, FramewitnessError, printable
 from framewitness.modalities import check_modality
 from framewitness.present.summary import summary
 from framewitness.present.wording import brief
 from framewitness.records import Analysis, Box, Settings, Verdict
 
-MAX_WEIGHT = 2.0
-MAX_TEXT = 20_000
 
+class SavedFile(NamedTuple):
+    """A case file as this case last read or wrote it."""
 
-class _Step(NamedTuple):
-    description: str
-    before: dict[str, Any]
-    after: dict[str, Any]
+    digest: str
+    """The SHA-256 of its manifest."""
+    signer: str | None
+    has_video: bool
+    log_hash: str
+    """The hash of this case's last log entry at that time."""
 
 
 class Case:
+    """An analysis and the analyst's work on it. `state` is replaced by each edit and is never changed in place."""
+
     changed = Signal(set)
     """Emitted with the names of the fields of `state` that changed."""
 
@@ -36,16 +41,17 @@ class Case:
         self.state = start if isinstance(start, State) else State(start)
         self.video = video
         """Where the evidence file is, if that is known."""
-        self.log = list(log)
+        self.log = without_withdrawn_words(log, self.state)
+        self.signer: str | None = None
+        """The fingerprint of the key that signed the file from which the case was opened."""
         self.pictures: dict[int, bytes] = {}
         """Key frames as PNG, by frame number."""
-        self.embedded: TemporaryDirectory | None = None
+        self.embedded: EmbeddedVideo | None = None
         """Holds the video of a case that carries its own."""
-        self.known_seals: dict[Path, str] = {}
-        """The seal of each case file as this case last read or wrote it."""
-        self._done: list[_Step] = []
-        self._undone: list[_Step] = []
+        self.files: dict[Path, SavedFile] = {}
+        self._history = History()
         self._settled = self.analysis if log or self.analysis.complete else None
+        """The last analysis that ended, while a running one may be on show."""
         if not log:
             source = self.analysis.source
             self.record("open", f"{source.name}, SHA-256 {source.sha256}")
@@ -67,9 +73,11 @@ class Case:
 
     def summary(self, path: str | None = None) -> dict[str, Any]:
         """What `framewitness analyze --json` prints."""
-        return summary(self.state, path or str(self.video or self.analysis.source.name))
+        video = None if self.embedded and self.video == self.embedded.path else self.video
+        return summary(self.state, path or str(video or self.analysis.source.name))
 
     def record(self, action: str, detail: str) -> None:
+        """Add to the audit log. `detail` must never quote the analyst, who may withdraw their words later."""
         self.log.append(next_entry(self.log, action, printable(detail)))
 
     def fork(self) -> "Case":
@@ -77,18 +85,18 @@ class Case:
         twin = Case(self.state, self.video, self.log)
         if self._settled and self._settled.complete and not self.analysis.complete:
             twin.show(self._settled)  # A finished analysis must not be saved over by its unfinished successor.
-        twin.pictures, twin.embedded, twin.known_seals = self.pictures, self.embedded, self.known_seals
+        twin.pictures, twin.embedded, twin.files, twin.signer = self.pictures, self.embedded, self.files, self.signer
         return twin
 
     def switch(self, modality: str, on: bool) -> None:
-        name, settings = check_modality(modality), self.state.settings
+        name, settings = check_modality(modality, self.analysis), self.state.settings
         off = set(settings.off) - {name} if on else {*settings.off, name}
         self._edit(
             "toggle", f"Switch {name} {'on' if on else 'off'}", settings=replace(settings, off=tuple(sorted(off)))
         )
 
     def weigh(self, modality: str, weight: float) -> None:
-        name, settings = check_modality(modality), self.state.settings
+        name, settings = check_modality(modality, self.analysis), self.state.settings
         if not 0 <= weight <= MAX_WEIGHT:
             raise FramewitnessError(f"A weight must lie between 0 and {MAX_WEIGHT:g}.")
         weights = {key: value for key, value in {**settings.weights, name: float(weight)}.items() if value != 1}
@@ -96,7 +104,7 @@ class Case:
 
     def exclude(self, person: int, excluded: bool = True) -> None:
         if self.analysis.person(person) is None:
-            raise FramewitnessError(f"There is no Person {person}.")
+            raise FramewitnessError(f"There is no Person {person}.", ErrorCode.NOT_FOUND)
         settings = self.state.settings
         people = {*settings.excluded, person} if excluded else set(settings.excluded) - {person}
         description = f"{'Exclude' if excluded else 'Include'} Person {person}"
@@ -110,7 +118,7 @@ class Case:
         frame: int,
         text: str,
         last: int | None = None,
-        shape: Literal["note", "box", "arrow", "text"] = "note",
+        shape: Shape = "note",
         points: Box | None = None,
     ) -> Annotation:
         number = max((note.id for note in self.state.annotations), default=0) + 1
@@ -123,24 +131,24 @@ class Case:
 
     def remove(self, note: Annotation) -> None:
         kept = tuple(other for other in self.state.annotations if other.id != note.id)
-        self._edit("annotate", f"Remove the {note.shape} on {note.frames}: {note.text}", annotations=kept)
+        self._edit("annotate", f"Remove the {note.shape} on {note.frames}", annotations=kept)
 
     def describe(self, **fields: str) -> None:
         """Set any of `number`, `examiner` and `conclusion`."""
         details = replace(self.state.details, **{name: _text(value) for name, value in fields.items()})
-        changes = [
-            f"{name} to: {new}" for name, new in asdict(details).items() if new != getattr(self.state.details, name)
-        ]
-        self._edit("describe", f"Set the case's {'; '.join(changes)}", details=details)
+        changed = [name for name, new in asdict(details).items() if new != getattr(self.state.details, name)]
+        self._edit("describe", f"Set the case's {', '.join(changed)}", details=details)
 
     def show(self, analysis: Analysis) -> None:
         """Display an analysis that is still running. It is neither logged nor undoable."""
+        if self.embedded and analysis.source.name != (name := self.analysis.source.name):
+            analysis = replace(analysis, source=replace(analysis.source, name=name))  # Not the unpacked copy's name.
         self._apply({"analysis": analysis, "annotations": _renumbered(self.state, analysis)})
 
     def conclude(self, analysis: Analysis, correction: str | None = None) -> None:
         """Adopt an analysis that has ended, or one with the `correction` of its people that the analyst made."""
         self.show(analysis)
-        before, settings = self._settled, self.state.settings
+        analysis, before, settings = self.analysis, self._settled, self.state.settings
         if before is None:
             self._settled = analysis
             self.record("analyse", _describe(self.state))
@@ -149,7 +157,7 @@ class Case:
         # A new analysis numbers its people afresh, so exclusions could land on someone else.
         kept = tuple(person for person in settings.excluded if correction and analysis.person(person))
         after = {"analysis": analysis, "settings": replace(settings, excluded=kept)}
-        step = _Step(correction or _describe(self.state), {"analysis": before, "settings": settings}, after)
+        step = Step(correction or _describe(self.state), {"analysis": before, "settings": settings}, after)
         self._do("correct" if correction else "analyse", step)
 
     def abandon(self) -> None:
@@ -161,25 +169,23 @@ class Case:
 
     @property
     def undoable(self) -> str | None:
-        return self._done[-1].description if self._done else None
+        return step.description if (step := self._history.next_undo) else None
 
     @property
     def redoable(self) -> str | None:
-        return self._undone[-1].description if self._undone else None
+        return step.description if (step := self._history.next_redo) else None
 
     def replaces_analysis(self, way: str) -> bool:
         """Whether the next step to "undo" or "redo" would put another analysis in place."""
-        steps = self._done if way == "undo" else self._undone
-        return bool(steps) and "analysis" in steps[-1].after
+        step = self._history.next_undo if way == "undo" else self._history.next_redo
+        return step is not None and "analysis" in step.after
 
     def undo(self) -> None:
-        if self._done:
-            self._undone.append(step := self._done.pop())
+        if step := self._history.undo():
             self._take("undo", step.description, step.before)
 
     def redo(self) -> None:
-        if self._undone:
-            self._done.append(step := self._undone.pop())
+        if step := self._history.redo():
             self._take("redo", step.description, step.after)
 
     def _put(self, note: Annotation, verb: str) -> Annotation:
@@ -190,18 +196,21 @@ class Case:
         note = replace(note, text=_text(note.text))
         notes = [*(other for other in self.state.annotations if other.id != note.id), note]
         ordered = tuple(sorted(notes, key=lambda each: (each.first, each.id)))
-        self._edit("annotate", f"{verb} the {note.shape} on {note.frames}: {note.text}", annotations=ordered)
+        self._edit("annotate", f"{verb} the {note.shape} on {note.frames}", annotations=ordered)
         return note
 
     def _edit(self, action: str, description: str, **changes: Settings | Details | tuple[Annotation, ...]) -> None:
         before = {name: getattr(self.state, name) for name in changes}
         if before != changes:
-            self._do(action, _Step(description, before, changes))
+            self._do(action, Step(description, before, changes))
 
-    def _do(self, action: str, step: _Step) -> None:
-        self._done.append(step)
-        self._undone.clear()
-        self._take(action, step.description, step.after)
+    def _do(self, action: str, step: Step) -> None:
+        self._history.add(step)
+        detail, old = step.description, replace(self.state, **step.before)
+        # A verdict that the case could not work out again stays on record in the log.
+        if "analysis" in step.after or ("settings" in step.after and old.origin != VerdictOrigin.today()):
+            detail += f". {_earlier_verdict(old)}"
+        self._take(action, detail, step.after)
 
     def _take(self, action: str, description: str, values: dict[str, Any]) -> None:
         self._settled = values.get("analysis", self._settled)
@@ -214,6 +223,8 @@ class Case:
         if any(note.last > end for note in notes):  # Undone to a time before the video proved shorter.
             kept = tuple(replace(note, first=min(note.first, end), last=min(note.last, end)) for note in notes)
             self.state = replace(self.state, annotations=kept)
+        if (old.annotations, old.details) != (self.state.annotations, self.state.details):
+            self.log = without_withdrawn_words(self.log, self.state)
         changed = {name for name, value in values.items() if value is not getattr(old, name)}
         for cached, inputs in ("default_verdict", {"analysis"}), ("verdict", {"analysis", "settings"}):
             if cached in vars(old) and not changed & inputs:
@@ -223,7 +234,7 @@ class Case:
 
 def _text(text: str) -> str:
     if len(text) > MAX_TEXT:
-        raise FramewitnessError(f"A text may hold at most {MAX_TEXT:,} characters.")
+        raise FramewitnessError(f"A text may hold at most {MAX_TEXT:,} characters.", ErrorCode.LIMIT_EXCEEDED)
     return printable(text)
 
 
@@ -237,7 +248,15 @@ def _renumbered(state: State, analysis: Analysis) -> tuple[Annotation, ...]:
     return tuple(replace(note, first=int(moved[note.first]), last=int(moved[note.last])) for note in state.annotations)
 
 
+def _earlier_verdict(state: State) -> str:
+    text = f"The verdict before, by Framewitness {state.default_origin.release}: {brief(state.default_verdict)}"
+    if state.settings == Settings():
+        return text
+    return f"{text}; with the analyst's settings, by Framewitness {state.origin.release}: {brief(state.verdict)}"
+
+
 def _describe(state: State) -> str:
+    """The log's words for an analysis: its scope and its default verdict."""
     analysis, options = state.analysis, state.analysis.options
     scope = [
         f"Analyse at {options.depth} depth with Framewitness {analysis.program}",

@@ -4,12 +4,12 @@ import uuid
 from contextlib import suppress
 from pathlib import Path
 
-from framewitness.case.file import SUFFIX, write
+from framewitness.case.file import SUFFIX, write_case
 from framewitness.case.locate import remember
 from framewitness.case.lock import hold
 from framewitness.case.model import Case
 from framewitness.errors import FramewitnessError
-from framewitness.storage import data_folder
+from framewitness.storage import data_folder, discard_drafts, replacing_internal
 
 
 class Autosave:
@@ -20,12 +20,15 @@ class Autosave:
         self._lock = hold(self.path)
 
     def write(self, case: Case) -> None:
-        write(case, self.path, dict(case.pictures))
-        if case.video and case.embedded is None:
-            remember(case.video, case.analysis.source)
+        """Quick, because it reads no frame and embeds no video."""
+        with replacing_internal(self.path) as draft, draft.open("wb") as file:
+            discard_drafts(self.path, keep=draft)
+            write_case(case, file, dict(case.pictures))
+        remember(case)
 
     def clear(self) -> None:
         self.path.unlink(missing_ok=True)
+        discard_drafts(self.path)
 
     def release(self) -> None:
         self._lock.release()

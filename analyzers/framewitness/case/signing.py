@@ -9,32 +9,50 @@ from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 
-from framewitness.errors import FramewitnessError
+from framewitness.errors import ErrorCode, FramewitnessError
+from framewitness.storage import write_failure
 
 
 class PassphraseNeeded(FramewitnessError):
-    pass
+    """The key is encrypted. Ask for its passphrase and load it again."""
 
 
 def create_key(path: Path, passphrase: str = "") -> Ed25519PrivateKey:
     """Write a new private key that only its owner can read. An existing file is never replaced."""
     key = Ed25519PrivateKey.generate()
-    lock = serialization.BestAvailableEncryption(passphrase.encode()) if passphrase else serialization.NoEncryption()
-    with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
-        file.write(key.private_bytes(serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, lock))
+    encryption = (
+        serialization.BestAvailableEncryption(passphrase.encode()) if passphrase else serialization.NoEncryption()
+    )
+    try:
+        descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+    except FileExistsError:
+        raise FramewitnessError(
+            f"{path} already exists, and a new key never replaces a file; choose another name.",
+            ErrorCode.WOULD_OVERWRITE,
+        ) from None
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            file.write(key.private_bytes(serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, encryption))
+    except OSError as error:
+        path.unlink()
+        raise write_failure(error, str(path), "no key was made") from error
     return key
 
 
 def load_key(path: Path, passphrase: str = "") -> Ed25519PrivateKey:
     data = path.read_bytes()
     if b"ENCRYPTED" in data and not passphrase:
-        raise PassphraseNeeded(f"The key {path} needs its passphrase.")
+        raise PassphraseNeeded(f"The key {path} needs its passphrase.", ErrorCode.INVALID_KEY)
     try:
         key = serialization.load_pem_private_key(data, passphrase.encode() if b"ENCRYPTED" in data else None)
     except (ValueError, TypeError, UnsupportedAlgorithm) as error:
-        raise FramewitnessError(f"{path} is not a private key in PEM form, or the passphrase is wrong.") from error
+        raise FramewitnessError(
+            f"{path} is not a private key in PEM form, or the passphrase is wrong.", ErrorCode.INVALID_KEY
+        ) from error
     if not isinstance(key, Ed25519PrivateKey):
-        raise FramewitnessError(f"{path} is not an Ed25519 key; make one with `framewitness keygen`.")
+        raise FramewitnessError(
+            f"{path} is not an Ed25519 key; make one with `framewitness keygen`.", ErrorCode.INVALID_KEY
+        )
     return key
 
 
@@ -43,10 +61,12 @@ def public_hex(key: Ed25519PrivateKey) -> str:
 
 
 def fingerprint(public: str) -> str:
+    """What an examiner gives to those who check their cases: the SHA-256 of their public key."""
     return hashlib.sha256(bytes.fromhex(public)).hexdigest()
 
 
 def seal_of(digest: str, signature: str | None) -> bytes:
+    """The exact bytes of `seal.json` for a manifest with this SHA-256."""
     return json.dumps({"manifest_sha256": digest, "signature": signature}).encode()
 
 

@@ -30,6 +30,7 @@ def add_commands(commands: _SubParsersAction) -> None:
     verifier.add_argument("--signer", metavar="FINGERPRINT", help="the key that must have signed it")
     for name, (metavar, what) in _EXPORTS.items():
         exporter.add_argument(f"--{name}", type=Path, metavar=metavar, help=what)
+    exporter.add_argument("--overwrite", action="store_true", help="replace files that are already there")
     signer.add_argument("--key", type=Path, metavar="KEY.pem", required=True)
 
     parser = commands.add_parser("keygen", help="make an examiner's signing key")
@@ -40,58 +41,57 @@ def add_commands(commands: _SubParsersAction) -> None:
 def verify(options: Namespace) -> int:
     from framewitness.case import verify as checks
 
-    findings = checks.verify(options.case, options.video, options.signer)
-    if options.rerun and not findings.altered:
+    result = checks.verify(options.case, options.video, options.signer)
+    if options.rerun and not result.altered:
         from framewitness.case.file import open_case
         from framewitness.pipeline import repeat
 
         case = open_case(options.case, options.video)
         with Progress("Analysing again") as progress:
-            findings.altered += checks.differences(case.analysis, repeat(case, progress))
-        if not findings.altered:
-            findings.proved.append(f"A new analysis gives every person's log10 LR within {checks.LR_TOLERANCE}.")
-    elif not findings.altered:
-        findings.unproved.append("That the stored evidence came from this video: --rerun analyses it again.")
-    lines = [f"{options.case}: {'FAILED' if findings.altered else 'intact'}"]
-    for title, items in ("Altered", findings.altered), ("Proved", findings.proved), ("Not proved", findings.unproved):
-        if items and (title == "Altered" or not findings.altered):
+            result.altered += checks.differences(case.analysis, repeat(case, progress))
+        if not result.altered:
+            result.proved.append(f"A new analysis gives every log10 LR within {checks.LR_TOLERANCE}.")
+    elif not result.altered:
+        result.unproved.append("That the stored evidence came from this video: --rerun analyses it again.")
+    lines = [f"{options.case}: {'FAILED' if result.altered else 'intact'}"]
+    for title, items in ("Altered", result.altered), ("Proved", result.proved), ("Not proved", result.unproved):
+        if items and (title == "Altered" or not result.altered):
             lines += [f"{title}:", *(f"  {item}" for item in items)]
     print(harmless("\n".join(lines)))
-    return int(bool(findings.altered))
+    return int(bool(result.altered))
 
 
 def export(options: Namespace) -> None:
     from framewitness.case import export as writers
-    from framewitness.case.file import open_case, refuse_losing_work, save_case
-    from framewitness.storage import check_outputs
+    from framewitness.case.file import open_case, save_case
+    from framewitness.storage import check_outputs, overwriting
 
     wanted = {name: path for name in _EXPORTS if (path := getattr(options, name))}
     if not wanted:
         raise FramewitnessError(f"Say what to export: {', '.join(f'--{name}' for name in _EXPORTS)}.")
     case = open_case(options.case, options.video)
-    check_outputs([path for name, path in wanted.items() if name != "stills"], [options.case, case.video])
-    for name, path in wanted.items():
-        if name == "copy":
-            refuse_losing_work(path)
-            save_case(case, path, embed=True)
-        elif name == "mp4":
-            with Progress(path.name) as progress:
-                writers.write_video(case, path, progress)
-        else:
-            getattr(writers, f"write_{name}")(case, path)
+    files = [path for name, path in wanted.items() if name not in ("stills", "copy")]
+    with overwriting(options.overwrite):
+        check_outputs(files, [options.case, case.video], cases=[options.copy] if options.copy else [])
+        for name, path in wanted.items():
+            if name == "copy":
+                save_case(case, path, embed=True)
+            elif name == "mp4":
+                with Progress(path.name) as progress:
+                    writers.write_video(case, path, progress)
+            else:
+                getattr(writers, f"write_{name}")(case, path)
 
 
 def sign(options: Namespace) -> None:
     from framewitness.case import signing
     from framewitness.case.file import open_case, save_case
-    from framewitness.case.lock import holding
 
     try:
         key = signing.load_key(options.key)
     except signing.PassphraseNeeded:
         key = signing.load_key(options.key, getpass.getpass("Passphrase: "))
-    with holding(options.case):
-        save_case(open_case(options.case, options.video), options.case, key=key)
+    save_case(open_case(options.case, options.video), options.case, key=key)
     print(f"Signed with the key {signing.fingerprint(signing.public_hex(key))}")
 
 

@@ -4,10 +4,7 @@ Each entry holds faces, so it is encrypted with a key made from the video's own 
 """
 
 import hashlib
-import io
-import json
 import os
-import zipfile
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -15,8 +12,7 @@ from pathlib import Path
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
-from framewitness.case.schema import flatten, restore
-from framewitness.case.state import State
+from framewitness.case.format import pack_analysis, unpack_analysis
 from framewitness.errors import FramewitnessError
 from framewitness.records import Analysis
 from framewitness.storage import cache_folder, replacing_internal
@@ -41,8 +37,7 @@ class Entry:
         try:
             path = cache_folder("results") / self._name
             data = path.read_bytes()
-            with zipfile.ZipFile(io.BytesIO(self._cipher.decrypt(data[:_NONCE], data[_NONCE:], None))) as zipped:
-                analysis = restore(json.loads(zipped.read("state")), zipped.read).analysis
+            analysis = unpack_analysis(self._cipher.decrypt(data[:_NONCE], data[_NONCE:], None))
             path.touch()
         except (OSError, InvalidTag, ValueError):
             return None
@@ -52,12 +47,10 @@ class Entry:
 
     def store(self, analysis: Analysis) -> None:
         """A cache that cannot be written costs only time."""
-        buffer, nonce = io.BytesIO(), os.urandom(_NONCE)
-        with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as zipped:
-            zipped.writestr("state", json.dumps(flatten(State(analysis), zipped.writestr)))
+        nonce = os.urandom(_NONCE)
         with suppress(OSError, FramewitnessError):
             with replacing_internal(cache_folder("results") / self._name) as draft, draft.open("wb") as file:
-                file.writelines([nonce, self._cipher.encrypt(nonce, buffer.getbuffer(), None)])
+                file.writelines([nonce, self._cipher.encrypt(nonce, pack_analysis(analysis), None)])
             used = 0
             for path in sorted(cache_folder("results").iterdir(), key=lambda each: -each.stat().st_mtime):
                 if (used := used + path.stat().st_size) > ROOM:
