@@ -6,11 +6,12 @@ from framewitness.records.evidence import DetectorResult, Evidence, Series
 from framewitness.records.findings import Finding, Omission, Provenance
 from framewitness.records.media import Box, Source
 from framewitness.records.subjects import FACE_QUESTION, Person, Stretch, Subject
-from framewitness.records.tracks import FaceQuality, Track
+from framewitness.records.tracks import QUALITY_WORDS, FaceQuality, Track
 from framewitness.records.verdicts import Outcome, Segment, Settings, Verdict
 
 __all__ = [
     "FACE_QUESTION",
+    "QUALITY_WORDS",
     "Analysis",
     "Box",
     "Calibration",

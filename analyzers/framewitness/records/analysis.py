@@ -68,6 +68,8 @@ class Analysis:
     calibrations: dict[str, Calibration] = field(default_factory=dict)
     """By question."""
     calibration: Calibration = None  # type: ignore[assignment]
+    uncalibrated_models: dict[str, str] = field(default_factory=dict)
+    """The SHA-256 of the weight files of the models that are only shown. The others' are in the calibrations."""
     program: str
     """The release that made it."""
     thumbnails: np.ndarray
@@ -109,7 +111,6 @@ class Analysis:
         """The number of frames in which a detector saw a face."""
         scored = np.zeros(len(self.times), bool)
         for person in self.people:
-            logits = [v for e in person.evidence.values() for k, v in e.series.items() if k.startswith("logit.")]
-            for values in logits + [result.logits for result in person.detectors.values()]:
-                scored[person.track.frames[np.isfinite(values)]] = True
+            for result in person.detectors.values():
+                scored[person.track.frames[np.isfinite(result.logits)]] = True
         return int(scored.sum())

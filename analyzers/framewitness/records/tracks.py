@@ -19,6 +19,18 @@ class FaceQuality(IntEnum):
     DAMAGED = 7
 
 
+QUALITY_WORDS = {
+    FaceQuality.SMALL: "too small",
+    FaceQuality.DARK: "too dark",
+    FaceQuality.BLURRED: "too blurred",
+    FaceQuality.TURNED: "turned away",
+    FaceQuality.COVERED: "covered or not clearly a face",
+    FaceQuality.CUT_OFF: "partly outside the picture",
+    FaceQuality.DAMAGED: "in a damaged part of the stream",
+}
+"""Each completes "the face is ..."."""
+
+
 @dataclass(frozen=True, eq=False)
 class Track:
     """One face through the video. Every array has a row for each entry of `frames`."""
