@@ -2,7 +2,6 @@ import cv2
 import numpy as np
 import pytest
 
-from framewitness.evidence.origin.credentials import interpret, provenance_of
 from framewitness.faces.spectra import spectrum_of
 from measures import main_piece, measure
 from videos import CORPUS, face_frames, ffmpeg, needs_corpus, write
@@ -50,34 +49,3 @@ def test_the_spectrum_sees_blur_and_patterns_but_not_the_block_grid():
     assert of(cv2.GaussianBlur(noise, (0, 0), 1.5)).ratio < of(noise).ratio - 1
     assert of(noise + 15 * np.sin(2 * np.pi * (0.29 * x + 0.16 * y))).peak > of(noise).peak + 1.5
     assert of(noise + 15 * np.sin(2 * np.pi * (x / 4 + y / 8))).peak < of(noise).peak + 1
-
-
-@needs_corpus
-@pytest.mark.parametrize(
-    ("name", "status"),
-    [
-        ("video1.mp4", "valid"),
-        ("CA.jpg", "valid"),
-        ("video1_no_manifest.mp4", "absent"),
-        ("no_manifest.jpg", "absent"),
-        ("XCA.jpg", "altered"),
-        ("E-sig-CA.jpg", "altered"),
-    ],
-)
-def test_content_credentials(name, status):
-    assert provenance_of(CORPUS / "provenance" / name).status == status
-
-
-def test_declared_generation_comes_first():
-    source = "http://cv.iptc.org/newscodes/digitalsourcetype/compositeWithTrainedAlgorithmicMedia"
-    actions = {
-        "label": "c2pa.actions.v2",
-        "data": {"actions": [{"action": "c2pa.created", "digitalSourceType": source}]},
-    }
-    store = {
-        "active_manifest": "b",
-        "validation_state": "Valid",
-        "manifests": {"a": {"assertions": [actions]}, "b": {}},
-    }
-    found = interpret(store)
-    assert found.declares_ai and found.summary.startswith("The file declares that it was made with generative AI")

@@ -1,74 +1,86 @@
-"""C2PA Content Credentials, checked without the network."""
+"""Find a file's C2PA Content Credentials and have the C2PA library check them, without the network."""
 
 import json
+import mmap
 from pathlib import Path
 from typing import Any
 
+from framewitness.evidence.origin.manifests import describe_store, unconfirmed
+from framewitness.evidence.origin.trust import kept_trust_list, read_trust_list
 from framewitness.records import Provenance
 
-_OFFLINE = {"verify": {"remote_manifest_fetch": False, "ocsp_fetch": False}}
-_AI_SOURCES = ("trainedalgorithmicmedia", "compositesynthetic")
-"""Endings of the IPTC digital source types that declare generated content."""
+OFFLINE_SETTINGS = {
+    "verify": {"remote_manifest_fetch": False, "ocsp_fetch": False},
+    # Decoding an identity assertion asks the `did:web` host that it names, which tells that host of the examination.
+    "core": {"allowed_network_hosts": [], "decode_identity_assertions": False},
+}
+MAX_SIDECAR_BYTES = 256 << 20
+"""Credentials in a file of their own are read into memory. They hold thumbnails at most, so a few MB is usual."""
+_SIGNING_PURPOSES = "1.3.6.1.4.1.62558.2.1\n1.3.6.1.5.5.7.3.36"
+"""Extended key usages for C2PA claims and for documents. The library accepts them only when it is told to."""
+_STORE_MARKER = b"jumdc2pa" + bytes.fromhex("00110010800000aa00389b71")
+"""The JUMBF description box and type that begin a manifest store, in every file format."""
 _ABSENT = Provenance("absent", "No Content Credentials. Most files have none, so this says nothing.")
+_REMOTE = Provenance("remote", "The file points to Content Credentials kept online; they were not fetched.")
 
 
-def _kind(head: bytes) -> str | None:
-    if head[4:8] == b"ftyp":
-        return "video/mp4"
-    if head[:4] == b"RIFF":
-        return {b"AVI ": "video/avi", b"WEBP": "image/webp"}.get(head[8:12])
-    starts = {b"\xff\xd8": "image/jpeg", b"\x89P": "image/png", b"GI": "image/gif", b"II": "image/tiff"}
-    return starts.get(head[:2])
+def provenance_of(path: Path, trust_list: Path | None = None) -> Provenance:
+    """What the credentials inside the file say or, if it has none, those in `NAME.c2pa` beside it.
+
+    Signers are checked against `trust_list`, or else against the list that the user keeps.
+    """
+    settings = {**OFFLINE_SETTINGS, "trust": _trust_settings(trust_list or kept_trust_list())}
+    embedded = _read(path, settings)
+    if embedded in (_ABSENT, _REMOTE):
+        for sidecar in path.with_name(f"{path.name}.c2pa"), path.with_suffix(".c2pa"):
+            if _is_usable_file(sidecar):
+                return _read(path, settings, sidecar)
+    return embedded
 
 
-def provenance_of(path: Path) -> Provenance:
+def _is_usable_file(path: Path) -> bool:
+    try:
+        return path.is_file()
+    except OSError:  # The added extension can make the name too long for the file system.
+        return False
+
+
+def _trust_settings(trust_list: Path | None) -> dict[str, Any]:
+    settings: dict[str, Any] = {"trust_config": _SIGNING_PURPOSES}
+    if trust_list:
+        # The list may hold authorities, of signers or of time stamps, and signers' own certificates.
+        pem = read_trust_list(trust_list)
+        settings["anchors"] = [
+            {"trust_kind": "manifest", "trust_anchors": pem, "allowed_list": pem, "trust_config": _SIGNING_PURPOSES},
+            {"trust_kind": "tsa", "trust_anchors": pem},
+        ]
+    return settings
+
+
+def _read(path: Path, settings: dict[str, Any], sidecar: Path | None = None) -> Provenance:
     import c2pa
 
-    with path.open("rb") as file:
-        kind = _kind(file.read(12))
-        if kind is None:
-            return _ABSENT
-        file.seek(0)
+    try:
+        if sidecar and not 0 < sidecar.stat().st_size <= MAX_SIDECAR_BYTES:
+            return unconfirmed(f"{sidecar.name} is empty or over {MAX_SIDECAR_BYTES >> 20} MB")
+        store = sidecar.read_bytes() if sidecar else None
+    except OSError as error:
+        return unconfirmed(f"the .c2pa file beside it cannot be read ({str(error.strerror).lower()})")
+    with path.open("rb") as file, c2pa.Context.from_dict(settings) as context:
         try:
-            with c2pa.Context.from_dict(_OFFLINE) as context, c2pa.Reader(kind, file, context=context) as reader:
-                return interpret(json.loads(reader.json()))
-        except c2pa.C2paError.ManifestNotFound:
-            return _ABSENT
+            with c2pa.Reader(None, file, store, context=context) as reader:
+                return describe_store(json.loads(reader.json()), sidecar.name if sidecar else None)
         except c2pa.C2paError as error:
-            if "remote" in str(error).lower():
-                return Provenance(
-                    "remote", "The file points to Content Credentials kept online; they were not fetched."
-                )
-            return Provenance("unreadable", "Content Credentials could not be checked.", False, {"Cause": str(error)})
+            if sidecar:
+                return unconfirmed(f"{sidecar.name} could not be read as this file's credentials", str(error))
+            if str(error).startswith("Remote"):
+                return _REMOTE
+            # The library also fails on unsigned files that it cannot parse, such as those with trailing bytes.
+            if isinstance(error, c2pa.C2paError.ManifestNotFound | c2pa.C2paError.NotSupported) or not _has_store(path):
+                return _ABSENT
+            return unconfirmed("they, or the file around them, are damaged or irregular", str(error))
 
 
-def interpret(store: dict[str, Any]) -> Provenance:
-    """Sum up a manifest store as the C2PA library reports it."""
-    manifests = store.get("manifests", {})
-    active = manifests.get(store.get("active_manifest"), {})
-    actions = [
-        action
-        for manifest in manifests.values()
-        for assertion in manifest.get("assertions", [])
-        if assertion.get("label", "").startswith("c2pa.actions")
-        for action in assertion.get("data", {}).get("actions", [])
-    ]
-    declares_ai = any(str(action.get("digitalSourceType", "")).lower().endswith(_AI_SOURCES) for action in actions)
-    signature = active.get("signature_info", {})
-    tools = [info.get("name", "") for info in active.get("claim_generator_info", [])]
-    details = {
-        "Signed by": signature.get("issuer") or signature.get("common_name"),
-        "Signed at": signature.get("time"),
-        "Made with": active.get("claim_generator") or ", ".join(tools),
-        "Actions": ", ".join(dict.fromkeys(str(action.get("action", "")).removeprefix("c2pa.") for action in actions)),
-        "Checks failed": ", ".join(dict.fromkeys(item["code"] for item in store.get("validation_status", []))),
-    }
-    state = store.get("validation_state")
-    summary = {
-        "Trusted": "Content Credentials are valid.",
-        "Valid": "Content Credentials are valid: the file is as it was signed. Who signed it is not confirmed.",
-    }.get(str(state), "Content Credentials fail their checks: the file or the credentials were altered after signing.")
-    if declares_ai:
-        summary = f"The file declares that it was made with generative AI. {summary}"
-    kept = {name: str(value)[:500] for name, value in details.items() if value}
-    return Provenance("valid" if state in ("Valid", "Trusted") else "altered", summary, declares_ai, kept)
+def _has_store(path: Path) -> bool:
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        return content.find(_STORE_MARKER) >= 0
