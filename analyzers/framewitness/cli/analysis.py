@@ -3,17 +3,14 @@
 import json
 from argparse import ArgumentParser, Namespace, _SubParsersAction
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from framewitness.cli.output import Progress, complain, harmless
+from framewitness.cli.output import Progress, add_overwrite_option, complain, harmless
 from framewitness.errors import FramewitnessError
-from framewitness.modalities import MODALITIES
-
-if TYPE_CHECKING:
-    from framewitness.case.model import Case
+from framewitness.modalities import modalities
 
 
 def add_analysis_options(parser: ArgumentParser) -> None:
+    """The options that `analyze`, `batch` and `evaluate` share."""
     parser.add_argument("--depth", type=str.lower, choices=["quick", "full"], default="full", help="default: full")
     parser.add_argument("--model", action="append", default=[], metavar="NAME", help="a detector or a preset")
     parser.add_argument("--calibration", type=Path, metavar="FILE", help="one written by `calibrate`")
@@ -26,17 +23,22 @@ def add_commands(commands: _SubParsersAction) -> None:
     parser.add_argument("--case", type=Path, metavar="FILE", help="save the case")
     parser.add_argument("--report", type=Path, metavar="FILE.pdf", help="write the PDF report")
     parser.add_argument(
-        "--without", action="append", default=[], type=str.lower, choices=MODALITIES, metavar="MODALITY",
-        help=f"leave out of the verdict: {', '.join(MODALITIES)}",
+        "--without", action="append", default=[], type=str.lower, choices=modalities(), metavar="MODALITY",
+        help=f"leave out of the verdict: {', '.join(modalities())}",
     )  # fmt: skip
     parser.add_argument("--no-cache", action="store_true", help="neither use nor keep a finished analysis")
+    parser.add_argument(
+        "--trust-list", type=Path, metavar="FILE.pem", help="certificates that confirm who signed Content Credentials"
+    )
     add_analysis_options(parser)
+    add_overwrite_option(parser)
     parser.set_defaults(run=analyze)
 
     parser = commands.add_parser("frame", help="save one frame as a picture")
     parser.add_argument("video", type=Path, metavar="VIDEO")
     parser.add_argument("number", type=int, metavar="N", help="from 0, in display order")
     parser.add_argument("out", type=Path, metavar="OUT.png")
+    add_overwrite_option(parser)
     parser.set_defaults(run=frame)
 
     parser = commands.add_parser("batch", help="analyse every video in a folder and rank them")
@@ -48,9 +50,14 @@ def add_commands(commands: _SubParsersAction) -> None:
 
 
 def analyze(options: Namespace) -> int:
+    """A file that fails does not stop the others, but makes the exit status 1."""
+    from framewitness.evidence.origin.trust import read_trust_list
     from framewitness.pipeline import examine
+    from framewitness.present.text import verdict_text
 
     _check_outputs(options)
+    if options.trust_list:
+        read_trust_list(options.trust_list)  # A bad list is refused once, not for every video.
     failed = False
     for video in options.videos:
         try:
@@ -58,12 +65,14 @@ def analyze(options: Namespace) -> int:
                 case = examine(
                     video, depth=options.depth, models=options.model, without=options.without,
                     calibration=options.calibration, progress=progress, cache=not options.no_cache,
+                    **({"trust_list": options.trust_list} if options.trust_list else {}),
                 )  # fmt: skip
         except Exception as error:
-            complain(error)
+            complain(error, with_code=options.json)
             failed = True
             continue
-        print(json.dumps(case.summary(video)) if options.json else harmless(_words(case, video)), flush=True)
+        result = json.dumps(case.summary(video)) if options.json else harmless(verdict_text(case.state, video))
+        print(result, flush=True)
         if options.case:
             from framewitness.case.file import save_case
 
@@ -79,38 +88,14 @@ def _check_outputs(options: Namespace) -> None:
     """Before the analysis, so that no time is wasted."""
     from framewitness.storage import check_outputs
 
-    outputs = [path for path in (options.case, options.report) if path]
-    if outputs and len(options.videos) > 1:
+    reports, cases = ([path] if path else [] for path in (options.report, options.case))
+    if (reports or cases) and len(options.videos) > 1:
         raise FramewitnessError("--case and --report take one video; for many, use `framewitness batch`.")
-    check_outputs(outputs, [Path(video) for video in options.videos])
+    check_outputs(reports, [*map(Path, options.videos), options.trust_list], cases)
     if options.case:
-        from framewitness.case.file import refuse_losing_work
+        from framewitness.case.file import check_case_output
 
-        refuse_losing_work(options.case)
-
-
-def _words(case: "Case", video: str) -> str:
-    from framewitness.present import wording
-
-    verdict, analysis = case.verdict, case.analysis
-    lines = [wording.explanation(verdict), *wording.caveats(analysis, verdict)]
-    if case.state.settings.off:
-        lines.append(f"With the default settings: {wording.brief(case.default_verdict)}")
-    if analysis.provenance.status != "absent":
-        lines.append(analysis.provenance.summary)
-    if person := analysis.person(verdict.person or 0):
-        for name, evidence in person.evidence.items():
-            if name in verdict.contributions:
-                lines.append(f"{name:9} {wording.signed(verdict.contributions[name])}  {evidence.remark}")
-            else:
-                lines.append(f"{name:9} {'switched off' if evidence.measured else f'not assessed: {evidence.reason}'}")
-    if len(verdict.people) > 1:
-        lines += [f"Person {key}: {wording.brief(each)}" for key, each in verdict.people.items()]
-    lines += [
-        f"Flagged: Person {segment.person}, {wording.timecode(segment.start)} to {wording.timecode(segment.end)}"
-        for segment in verdict.segments
-    ]
-    return "\n  ".join([f"{video}: {wording.brief(verdict)}", *lines])
+        check_case_output(options.case, Path(options.videos[0]))
 
 
 def frame(options: Namespace) -> None:
@@ -124,7 +109,6 @@ def frame(options: Namespace) -> None:
 
 def batch(options: Namespace) -> None:
     from framewitness.batch import Batch, cluster_runner, default_runner
-    from framewitness.batch.folder import TABLE
     from framewitness.records import Options
 
     runner = cluster_runner(options.scheduler) if options.scheduler else default_runner()
@@ -134,4 +118,4 @@ def batch(options: Namespace) -> None:
         for row in job.run(runner):
             done, failed = done + row.done, failed + row.failed
             progress(done, len(job.rows))
-    print(harmless(f"{done - failed} analysed, {failed} failed; the ranking is in {options.out / TABLE}"))
+    print(harmless(f"{done - failed} analysed, {failed} failed; the ranking is in {job.table}"))

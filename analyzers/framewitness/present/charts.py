@@ -1,20 +1,21 @@
-"""What to plot for each kind of evidence. The window and the report draw the same charts."""
+"""The charts that the window and the report both draw, filled in from the analyzers' declarations."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import cycle
+from typing import NamedTuple
 
 import numpy as np
 
-from framewitness.records import Analysis, Outcome, Person
+from framewitness.declaration import ChartSpec
+from framewitness.fusion.verdict import SIGNS_AT, frame_lrs
+from framewitness.modalities import modalities
+from framewitness.present.colours import BLUE, GREEN, GREY, LINE_COLOURS, ORANGE, OUTCOME_COLOURS, PINK  # noqa: F401 OLD
+from framewitness.present.wording import model_label
+from framewitness.records import Analysis, Person, Subject, Verdict
+from framewitness.series import stretches
 
-BLUE, ORANGE, GREEN, PINK, GREY = "#3d9be0", "#e07b1f", "#1fa784", "#cc79a7", "#8c939b"
-"""After Okabe and Ito: distinct to colour-blind readers, and visible on white and on black."""
-OUTCOME_COLOURS = {
-    Outcome.SIGNS: ORANGE,
-    Outcome.NO_SIGNS: BLUE,
-    Outcome.INCONCLUSIVE: GREY,
-    Outcome.NOT_ASSESSED: GREY,
-}
+SECONDS = "Seconds"
 
 
 @dataclass(frozen=True)
@@ -27,59 +28,87 @@ class Curve:
     dashed: bool = False
 
 
+class Band(NamedTuple):
+    """A shaded range of x."""
+
+    start: float
+    end: float
+    colour: str
+
+
 @dataclass(frozen=True)
 class Chart:
     title: str
     x_label: str
     curves: list[Curve] = field(default_factory=list)
+    bands: Sequence[Band] = ()
+    y_reaches: Sequence[float] = ()
+    """Values that the y axis must show, so that small wiggles do not look large."""
 
     @property
     def over_time(self) -> bool:
-        return self.x_label == "Seconds"
+        return self.x_label == SECONDS
 
 
-def by_frame(analysis: Analysis, person: Person, values: np.ndarray) -> np.ndarray:
-    """A person's series spread over all frames, NaN where they are absent."""
-    spread = np.full(len(analysis.times), np.nan, np.float32)
-    spread[person.track.frames] = values
+def values_at(subject: Subject, values: np.ndarray, times: np.ndarray) -> np.ndarray:
+    """A subject's series at rising `times`, NaN where it is absent. For a person they must be the frames' times."""
+    spread = np.full(len(times), np.nan)
+    if isinstance(subject, Person):
+        spread[subject.track.frames] = values
+    else:
+        first, end = np.searchsorted(times, [subject.times[0], subject.end])
+        spread[first:end] = values[np.searchsorted(subject.times, times[first:end], side="right") - 1]
     return spread
 
 
-def model_label(analysis: Analysis, model: str) -> str:
-    return f"{model} (not for forensic use)" if model in analysis.options.not_forensic else model
+def by_frame(analysis: Analysis, subject: Subject, values: np.ndarray) -> np.ndarray:
+    """A subject's series spread over all frames, NaN where it is absent."""
+    return values_at(subject, values, analysis.times).astype(np.float32)
 
 
-def charts(analysis: Analysis, person: Person, modality: str) -> list[Chart]:
-    series, plots = person.evidence[modality].series, person.evidence[modality].plots
+def _over_time(analysis: Analysis, subject: Subject, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    if isinstance(subject, Person):
+        return analysis.times, by_frame(analysis, subject, values)
+    return subject.times, values
 
-    def timed(name: str, key: str, colour: str) -> Curve:
-        return Curve(name, analysis.times, by_frame(analysis, person, series[key]), colour)
 
-    if modality == "spatial" and "score" in series:
-        keys = [key for key in series if key.startswith("lane.")]
-        inks = cycle((BLUE, GREEN, PINK, ORANGE, GREY))
-        curves = [timed(model_label(analysis, key.removeprefix("lane.")), key, next(inks)) for key in keys]
-        return [Chart("Detector score (higher is more suspect)", "Seconds", curves)]
-    if modality == "temporal" and "score" in series:
-        return [Chart("Window score (higher is more suspect)", "Seconds", [timed("", "score", BLUE)])]
-    if modality == "spectrum" and plots:
-        curves = [
-            Curve("Real faces", plots["frequency"], plots["low"], GREY, dashed=True),
-            Curve("", plots["frequency"], plots["high"], GREY, dashed=True),
-            Curve("This person", plots["frequency"], plots["profile"], BLUE),
-        ]
-        return [Chart("Radial profile (log10 power)", "Cycles a pixel", curves)]
-    if modality == "pulse" and plots:
-        colours = {"Background": GREY, "Green": GREEN, "CHROM": PINK, "POS": BLUE}
-        curves = [Curve(name, plots["bpm"], 100 * np.sqrt(plots[name]), colour) for name, colour in colours.items()]
+def charts(analysis: Analysis, subject: Subject, modality: str) -> list[Chart]:
+    """The modality's declared charts, without those for which nothing was measured."""
+    filled = (
+        Chart(spec.title, spec.x_label, _curves(analysis, subject, modality, spec))
+        for spec in modalities(analysis)[modality].charts
+    )
+    return [chart for chart in filled if chart.curves]
+
+
+def _curves(analysis: Analysis, subject: Subject, modality: str, spec: ChartSpec) -> list[Curve]:
+    evidence = subject.evidence_of(modality)
+    if spec.x is not None:
+        plots = evidence.plots
         return [
-            Chart("Skin colour (%)", "Seconds", [timed("", "wave", BLUE)]),
-            Chart("Amplitude (%)", "Beats a minute", curves),
+            Curve(line.label, plots[spec.x], line.convert(plots[line.key]), LINE_COLOURS[line.colour], line.dashed)
+            for line in spec.lines
+            if line.key in plots and spec.x in plots
         ]
-    if modality == "sync" and "opening" in series:
-        lines = [("Speech", "loudness", GREY), ("Mouth opening", "opening", BLUE)]
-        found = [Chart("Mouth and speech", "Seconds", [timed(*line) for line in lines if line[1] in series])]
-        if plots:
-            found.append(Chart("Match", "Sound later by (ms)", [Curve("", plots["offset_ms"], plots["match"], BLUE)]))
-        return found
-    return []
+    series = [
+        (line.label, line.convert(evidence.series[line.key]), LINE_COLOURS[line.colour], line.dashed)
+        for line in spec.lines
+        if line.key in evidence.series
+    ]
+    if spec.per_detector:
+        series += [
+            (model_label(analysis, model), result.lane, colour, False)
+            for (model, result), colour in zip(evidence.detectors.items(), cycle(LINE_COLOURS.values()))
+            if result.lane is not None
+        ]
+    return [Curve(label, *_over_time(analysis, subject, y), colour, dashed) for label, y, colour, dashed in series]
+
+
+def ratio_chart(analysis: Analysis, subject: Subject, verdict: Verdict) -> Chart:
+    """A subject's log10 LR over time, with flagged stretches in orange, and cuts and damage in grey."""
+    interrupted = np.zeros(len(analysis.times), bool)
+    interrupted[analysis.cuts] = interrupted[analysis.damaged] = True
+    bands = [Band(segment.start, segment.end, ORANGE) for segment in verdict.segments]
+    bands += [Band(analysis.times[first], analysis.times[last], GREY) for first, last in stretches(interrupted)]
+    curve = Curve("", *_over_time(analysis, subject, frame_lrs(analysis, subject)), BLUE)
+    return Chart(f"{subject.label}: log10 LR over time", SECONDS, [curve], bands, (-SIGNS_AT, SIGNS_AT))

@@ -1,87 +1,105 @@
-"""The JSON summary that programs rely on."""
+"""Sum up a case for programs, in the shape that `summary_model` gives."""
 
-from dataclasses import asdict
 from typing import Any
 
 from framewitness.case.state import State
 from framewitness.errors import printable
 from framewitness.fusion.verdict import alone
-from framewitness.modalities import MODALITIES
+from framewitness.modalities import modalities
+from framewitness.present.answers import answers, verdict_on
+from framewitness.present.summary_model import Summary
 from framewitness.present.wording import caveats, explanation
-from framewitness.records import Outcome, Person, Verdict
+from framewitness.records import Analysis, Evidence, Person, Subject, Verdict
 
-SCHEMA = 1
-
-
-def _round(value: float | None) -> float | None:
-    return None if value is None else round(value, 4) + 0.0
+Json = dict[str, Any]
 
 
-def _verdict(verdict: Verdict) -> dict[str, Any]:
+def summary(state: State, path: str) -> Json:
+    """What `analyze --json` prints. `path` is what to call the file."""
+    return summarise(state, path).model_dump(mode="json", by_alias=True)
+
+
+def summarise(state: State, path: str) -> Summary:
+    analysis, source = state.analysis, state.analysis.source
+    answered, by_default = answers(analysis, state.verdict), answers(analysis, state.default_verdict)
+    leading: Json = {}
+    for question, answer in answered.items():
+        leader = analysis.subject(question, answer.subject or by_default[question].subject)
+        leading |= _modalities(state, leader, answer)
+    return Summary.model_validate(
+        {
+            "source": {**vars(source), "path": printable(path), "damage": analysis.damage},
+            "depth": analysis.options.depth,
+            "frames_scored": analysis.frames_scored,
+            "verdict": _verdict(analysis, state.verdict),
+            "default_verdict": _verdict(analysis, state.default_verdict),
+            "questions": {question: _verdict(analysis, answer) for question, answer in answered.items()},
+            "findings": [vars(finding) for finding in analysis.findings],
+            "caveats": [*caveats(analysis, state.verdict), *state.history_notes],
+            "modalities": leading,
+            "people": [_subject(state, each, answered[each.question]) for each in analysis.people],
+            "stretches": [_subject(state, each, answered[each.question]) for each in analysis.stretches],
+            "provenance": analysis.provenance,
+            "made_by": {
+                "verdict": vars(state.origin),
+                "default_verdict": vars(state.default_origin),
+                "models": counted_models(analysis),
+            },
+        }
+    )
+
+
+def counted_models(analysis: Analysis) -> dict[str, str]:
+    """The SHA-256 of each weight file that a calibration was fitted on, by model name."""
+    return {name: digest for each in analysis.calibrations.values() for name, digest in each.models.items()}
+
+
+def _verdict(analysis: Analysis, verdict: Verdict) -> Json:
+    """Everything about a verdict. Each of the summary's models takes the keys that it has."""
     return {
-        "outcome": verdict.outcome.value,
-        "log10_lr": _round(verdict.log10_lr),
-        "reason": verdict.reason,
-        "calibrated": verdict.calibrated,
+        **vars(verdict),
         "person": verdict.person,
-        "explanation": explanation(verdict),
+        "explanation": explanation(verdict, analysis),
+        "segments": [vars(segment) for segment in verdict.segments],
     }
 
 
-def _modalities(state: State, person: Person | None, verdict: Verdict) -> dict[str, Any]:
+def _modalities(state: State, subject: Subject | None, verdict: Verdict) -> Json:
+    """Each modality of the verdict's question, as it saw `subject`."""
     described = {}
-    for name in MODALITIES:
-        evidence = person.evidence[name] if person else None
+    for name in modalities(state.analysis, verdict.question):
+        evidence = subject.evidence_of(name) if subject else Evidence(reason=verdict.reason)
         described[name] = {
-            "status": evidence.status if evidence else "not_assessed",
-            "log10_lr": _round(alone(state.analysis, person, name)) if person else None,
-            "reason": evidence.reason if evidence else verdict.reason,
+            "status": evidence.status,
+            "log10_lr": alone(state.analysis, subject, name) if subject else None,
+            "reason": evidence.reason,
             "enabled": name not in state.settings.off,
-            "contribution": _round(verdict.contributions.get(name)),
-            "features": {key: _round(value) for key, value in evidence.features.items()} if evidence else {},
+            "contribution": verdict.contributions.get(name),
+            "features": evidence.features,
         }
     return described
 
 
-def _person(state: State, person: Person) -> dict[str, Any]:
-    verdict = state.verdict.people.get(person.id) or Verdict(Outcome.NOT_ASSESSED, reason="excluded by the analyst")
+def _subject(state: State, subject: Subject, answer: Verdict) -> Json:
+    verdict = verdict_on(subject, answer)
+    declared = {
+        key: subject.evidence_of(name).features.get(feature)
+        for name, modality in modalities(state.analysis, subject.question).items()
+        for key, feature in modality.json_keys.items()
+    }
     return {
-        "id": person.id,
-        "first_frame": int(person.track.frames[0]),
-        "last_frame": int(person.track.frames[-1]),
-        "frames": len(person.track.frames),
-        "box": [round(float(value)) for value in person.track.boxes[len(person.track.frames) // 2]],
-        "verdict": _verdict(verdict),
-        "pulse_bpm": person.evidence["pulse"].features.get("bpm"),
-        "sync_offset_ms": _round(person.evidence["sync"].features.get("offset_ms")),
-        "segments": [
-            {"start": _round(segment.start), "end": _round(segment.end), "log10_lr": _round(segment.log10_lr)}
-            for segment in verdict.segments
-        ],
-        "modalities": _modalities(state, person, verdict),
+        **declared,
+        **_whereabouts(subject),
+        "id": subject.id,
+        "verdict": _verdict(state.analysis, verdict),
+        "segments": [vars(segment) for segment in verdict.segments],
+        "modalities": _modalities(state, subject, verdict),
     }
 
 
-def summary(state: State, path: str) -> dict[str, Any]:
-    analysis, verdict, source = state.analysis, state.verdict, state.analysis.source
-    leader = analysis.person(verdict.person or state.default_verdict.person or 0)
-    return {
-        "schema": SCHEMA,
-        "source": {
-            "path": printable(path),
-            "sha256": source.sha256,
-            "frames": source.frames,
-            "duration": source.duration,
-            "width": source.width,
-            "height": source.height,
-            "damage": analysis.damage,
-        },
-        "depth": analysis.options.depth,
-        "frames_scored": analysis.frames_scored,
-        "verdict": _verdict(verdict),
-        "default_verdict": _verdict(state.default_verdict),
-        "caveats": caveats(analysis, verdict),
-        "modalities": _modalities(state, leader, verdict),
-        "people": [_person(state, person) for person in analysis.people],
-        "provenance": asdict(analysis.provenance),
-    }
+def _whereabouts(subject: Subject) -> Json:
+    if not isinstance(subject, Person):
+        return {"question": subject.question, "kind": subject.kind, "start": subject.times[0], "end": subject.end}
+    frames = subject.track.frames.tolist()
+    box = [round(value) for value in subject.track.boxes[len(frames) // 2].tolist()]
+    return {"first_frame": frames[0], "last_frame": frames[-1], "frames": len(frames), "box": box}

@@ -1,6 +1,6 @@
+// The PDF report. `present/export/report.py` supplies the data, which is only ever shown as text.
 #import "text.typ": fonts, plain
-#import "plot.typ": plot
-#let data = json("data.json")
+#let data = json(bytes(sys.inputs.data))
 #let grey = luma(90)
 
 #set document(title: "Framewitness report")
@@ -19,85 +19,119 @@
   table.header(..head.map(strong)),
   ..rows.flatten().map(plain),
 )
-#let finding(verdict) = block(
-  width: 100%, inset: 10pt, stroke: (left: 4pt + rgb(verdict.colour)), fill: rgb(verdict.colour).lighten(92%), breakable: false,
+#let remark(body) = text(size: 8pt, fill: grey, body)
+#let drawing(item, ..size) = image(bytes(item.svg), format: "svg", ..size)
+#let plot(chart) = block(breakable: false, width: 100%, {
+  text(size: 8pt, weight: "bold", chart.title)
+  h(1fr)
+  for (name, colour) in chart.legend {
+    h(6pt)
+    box(box(width: 8pt, height: 2pt, baseline: -2pt, fill: rgb(colour)) + h(2pt) + text(size: 7pt, name))
+  }
+  v(-8pt)
+  drawing(chart, width: 100%)
+})
+#let verdict-box(verdict) = block(
+  width: 100%,
+  inset: 10pt,
+  stroke: (left: 4pt + rgb(verdict.colour)),
+  fill: rgb(verdict.colour).lighten(92%),
+  breakable: false,
 )[
-  #text(size: 8pt, fill: grey, upper(verdict.heading)) \
+  #remark(upper(verdict.heading)) \
   #v(-2pt)
   #text(size: 16pt, weight: "bold", verdict.title) #h(1fr) #text(fill: grey, verdict.figure)
   #v(-6pt)
   #verdict.explanation
+  #list(..verdict.answers)
+]
+#let question-section(question) = [
+  = #question.title
+  #question.asks #strong(question.answer)
+  #if question.subjects.len() > 0 {
+    table(
+      columns: (auto, 22mm, 40mm, 1fr),
+      align: horizon,
+      ..for subject in question.subjects {
+        let portrait = if subject.portrait != none { drawing(subject.portrait, width: 10mm) }
+        (portrait, strong(subject.label), subject.seen, plain(subject.verdict))
+      },
+    )
+    question.more_subjects
+  }
+  #for timeline in question.timelines { plot(timeline) }
+  #if question.timelines.len() > 0 {
+    remark[
+      Above zero, a moment points to manipulation. Orange marks flagged stretches, grey marks cuts and damage, and a
+      gap means that there was nothing fit to judge. Single moments are noisy; the verdict rests on all of them.
+    ]
+  }
+  #if question.segments.len() > 0 [
+    == Flagged stretches, most suspect first
+    Their ratios are not corrected for how much was looked at; the verdict is.
+    #listing((1fr, 2fr, 1.5fr, 1fr), (question.kind, "Time", "Frames", "Peak log10 LR"), question.segments)
+    #question.more_segments
+  ]
+  == #question.evidence_title
+  #for modality in question.modalities {
+    block(breakable: false)[
+      === #modality.title #h(1fr) #text(weight: "regular", size: 9pt, modality.standing)
+      #modality.text
+      #if modality.plots.len() > 0 {
+        grid(columns: (1fr,) * calc.min(2, modality.plots.len()), gutter: 3mm, ..modality.plots.map(plot))
+      }
+    ]
+  }
 ]
 
 #text(size: 19pt, weight: "bold")[Examination for face manipulation]
 #v(-8pt)
 #facts(data.case)
-#for verdict in data.verdicts { finding(verdict) }
+#for verdict in data.verdicts { verdict-box(verdict) }
 
-== Limits of this finding
+#if data.findings.len() > 0 [
+  == Findings
+  #listing((26mm, 38mm, 1fr), ("Kind", "Time", "What was seen"), data.findings)
+  #remark(data.about_findings)
+]
+#if data.credentials != "" [
+  == Content Credentials
+  #strong(data.credentials)
+]
+
+== Limits of this verdict
 #list(..data.limits)
 
-#if data.provenance.prominent [
-  == Content Credentials
-  #strong(data.provenance.summary)
-]
 #if data.conclusion != "" [
   == The examiner's conclusion
   #plain(data.conclusion)
 ]
 
 #pagebreak()
-#if data.people.len() > 0 [
-  = People and timeline
-  #table(
-    columns: (13mm, 22mm, 40mm, 1fr),
-    align: horizon,
-    ..data.people.map(person => (image(person.portrait, width: 10mm), strong(person.label), person.seen, plain(person.verdict))).flatten(),
-  )
-  #if data.more_people != "" { data.more_people }
-  #for timeline in data.timelines { plot(timeline) }
-  #if data.timelines.len() > 0 {
-    text(size: 8pt, fill: grey)[
-      Above zero, a frame points to manipulation. Orange marks flagged stretches, grey marks cuts and damage, and a
-      gap means that the face was absent or not fit to judge. Single frames are noisy; the finding rests on all of them.
-    ]
-  }
-  #if data.segments.len() > 0 [
-    == Flagged stretches, most suspect first
-    Their ratios are not corrected for the number of stretches and people looked at; the finding is.
-    #listing((1fr, 2fr, 1.5fr, 1fr), ("Person", "Time", "Frames", "Peak log10 LR"), data.segments)
-  ]
-]
+#for question in data.questions { question-section(question) }
 
-= Key frames
-#if data.frames.len() == 0 [The video was not at hand, and the case holds no key frames.]
+#if data.has_pictures [
+  = Key frames
+  #if data.frames.len() == 0 [The video was not at hand, and the case holds no key frames.]
+]
 #for frame in data.frames {
   block(breakable: false, below: 10pt, {
-    stack(dir: ltr, spacing: 3mm, ..frame.pictures.map(((name, aspect)) => image(name, height: calc.min(44mm, 74mm / aspect))))
+    let row = frame.pictures.map(picture => drawing(picture, height: calc.min(44mm, 74mm / picture.aspect)))
+    stack(dir: ltr, spacing: 3mm, ..row)
     v(-6pt)
     text(size: 8pt, frame.caption)
   })
 }
 #if data.frames.any(frame => frame.pictures.len() > 1) {
-  text(size: 8pt, fill: grey)[
-    Beside each frame: the face as it is, and with the detectors' Grad-CAM heat. A face that they
-    find no fault with has no colour; red to yellow means more suspect. Heat shows where the detectors found their reasons, not the outline of an edit.
+  remark[
+    Beside each frame: the face as it is, and with the detectors' Grad-CAM heat. A face that they find no fault with
+    has no colour; red to yellow means more suspect. Heat shows where the detectors found their reasons, not the
+    outline of an edit.
   ]
 }
 #if data.notes.len() > 0 [
   = The examiner's notes
   #listing((42mm, 14mm, 1fr), ("Where", "Kind", "Note"), data.notes)
-]
-
-= Evidence#data.evidence_of
-#for modality in data.modalities [
-  #block(breakable: false)[
-    == #modality.title #h(1fr) #text(weight: "regular", size: 9pt, modality.status)
-    #modality.text
-    #if modality.plots.len() > 0 {
-      grid(columns: modality.plots.map(_ => 1fr), gutter: 4mm, ..modality.plots.map(plot.with(height: 24mm)))
-    }
-  ]
 ]
 
 = Measured error rates
@@ -109,7 +143,7 @@
 = The file
 #facts(data.file)
 
-= Program, models and calibration
+= Release, rules, models and calibration
 #facts(data.versions)
 
 = Audit log

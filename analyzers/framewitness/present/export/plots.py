@@ -1,60 +1,60 @@
-"""Charts as the data that the report's template draws."""
+"""Draw charts for the report, as SVG."""
 
-from collections.abc import Sequence
-from typing import Any
+import io
+from functools import cache
 
-import numpy as np
+from matplotlib import font_manager, rc_context
+from matplotlib.backends.backend_svg import FigureCanvasSVG
+from matplotlib.figure import Figure
 
-from framewitness.present.charts import Chart, Curve
-from framewitness.series import stretches
+from framewitness.present.charts import Chart
+from framewitness.present.export.typeset import FONT_FOLDER
 
-MOST_POINTS = 800
-
-
-def _runs(curve: Curve) -> list[list[list[float]]]:
-    """Unbroken runs of points. A long curve keeps the lowest and highest of each bucket, so no peak is lost."""
-    x, y = curve.x, curve.y.astype(float)
-    if len(x) > MOST_POINTS:
-        starts = np.linspace(0, len(x), MOST_POINTS // 2, endpoint=False).astype(int)
-        x, y = (
-            np.repeat(x[starts], 2),
-            np.column_stack([np.fmin.reduceat(y, starts), np.fmax.reduceat(y, starts)]).ravel(),
-        )
-    points = np.column_stack([x, y]).round(5)
-    return [points[first : last + 1].tolist() for first, last in stretches(np.isfinite(y))]
-
-
-def _ticks(low: float, high: float, most: int) -> list[tuple[float, str]]:
-    unit = 10 ** np.floor(np.log10((high - low) / most))
-    step = next(unit * factor for factor in (1, 2, 5, 10) if (high - low) / (unit * factor) <= most)
-    values = np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step + 0.0
-    return [(float(value), f"{value:.6g}".replace("-", "−")) for value in values]
+TEXT_WIDTH_MM = 170
+"""An A4 page less the margins of `report.typ`. Charts are drawn at their printed size, so that their text matches."""
+_MM_PER_INCH = 25.4
+_STYLE = {
+    "font.family": ["Noto Sans", "DejaVu Sans"],  # The second comes with Matplotlib, and has a minus sign.
+    "font.size": 7,
+    "svg.fonttype": "none",  # Text stays text, which Typst sets in the report's fonts.
+    "text.parse_math": False,  # A dollar sign in a model's name is no formula.
+    "axes.edgecolor": "0.6",
+    "axes.linewidth": 0.4,
+    "axes.xmargin": 0,
+    "axes.formatter.useoffset": False,
+    "grid.color": "0.87",
+    "grid.linewidth": 0.3,
+    "lines.linewidth": 0.9,
+    "xtick.major.size": 0,
+    "ytick.major.size": 0,
+}
 
 
-def plot_data(
-    chart: Chart, bands: Sequence[tuple[float, float, str]] = (), at_least: Sequence[float] = ()
-) -> dict[str, Any]:
-    """`bands` shade ranges of x; the y axis reaches the values in `at_least`."""
-    xs = np.concatenate([curve.x for curve in chart.curves])
-    ys = np.concatenate([*(curve.y[np.isfinite(curve.y)] for curve in chart.curves), at_least])
-    low, high = (float(ys.min()), float(ys.max())) if len(ys) else (0.0, 1.0)
-    margin = max(0.06 * (high - low), 1e-4)
-    x, y = (float(xs.min()), max(float(xs.max()), float(xs.min()) + 0.04)), (low - margin, high + margin)
-    return {
-        "title": chart.title,
-        "x_label": chart.x_label,
-        "x": x,
-        "y": y,
-        "x_ticks": _ticks(*x, 8),
-        "y_ticks": _ticks(*y, 5),
-        "bands": [{"start": start, "end": min(end, x[1]), "colour": colour} for start, end, colour in bands],
-        "curves": [
-            {
-                "name": curve.name,
-                "colour": curve.colour,
-                "dash": "dashed" if curve.dashed else None,
-                "runs": _runs(curve),
-            }
-            for curve in chart.curves
-        ],
-    }
+@cache
+def _register_font() -> None:
+    font_manager.fontManager.addfont(FONT_FOLDER / "NotoSans-Regular.ttf")
+
+
+def chart_svg(chart: Chart, width_mm: float, height_mm: float) -> str:
+    """The axes and curves. The template sets the title and the legend, which may be in any script."""
+    _register_font()
+    with rc_context(_STYLE):  # type: ignore[arg-type]
+        figure = Figure((width_mm / _MM_PER_INCH, height_mm / _MM_PER_INCH), layout="constrained")
+        axes = figure.add_subplot(xlabel=chart.x_label)
+        for curve in chart.curves:
+            axes.plot(curve.x, curve.y, color=curve.colour, linestyle="--" if curve.dashed else "-")
+        # The axis spans the whole file, also where a person is absent.
+        first, last = min(curve.x[0] for curve in chart.curves), max(curve.x[-1] for curve in chart.curves)
+        axes.update_datalim([(first, 0), (last, 0)], updatey=False)
+        axes.update_datalim([(first, y) for y in chart.y_reaches], updatex=False)
+        axes.autoscale_view()
+        axes.set_autoscale_on(False)
+        for colour in dict.fromkeys(band.colour for band in chart.bands):
+            ranges = [(band.start, band.end - band.start) for band in chart.bands if band.colour == colour]
+            # The outline keeps a band of one frame visible.
+            axes.broken_barh(ranges, (0, 1), transform=axes.get_xaxis_transform(), color=colour, alpha=0.3, lw=0.6)
+        axes.grid(axis="y")
+        axes.locator_params(axis="y", nbins=4)
+        svg = io.StringIO()
+        FigureCanvasSVG(figure).print_figure(svg, format="svg")
+    return svg.getvalue()

@@ -14,7 +14,7 @@ from framewitness.media import Video
 from framewitness.media.audio import sound
 from framewitness.media.index import frame_step
 from framewitness.present.export.draw import annotated
-from framewitness.present.wording import timecode
+from framewitness.present.figures import timecode
 from framewitness.storage import replacing
 
 _CLOCK = 90_000
@@ -31,10 +31,12 @@ def _sound_frames(video: Video) -> Iterator[av.AudioFrame]:
         yield frame
 
 
-def write_video(case: Case, path: str | Path, progress: Callable[[int, int], None] | None = None) -> None:
+def write_video(
+    case: Case, path: str | Path, progress: Callable[[int, int], None] | None = None, overwrite: bool = False
+) -> None:
     """Each frame keeps its own time. A strip below the picture gives its number, and makes the size even."""
     protect(case, Path(path))
-    with open_video(case) as video, replacing(Path(path)) as draft, draft.open("wb") as file:
+    with open_video(case) as video, replacing(Path(path), overwrite) as draft, draft.open("wb") as file:
         strip = max(20, video.width // 48)
         strip += (video.height + strip) % 2
         with av.open(file, "w", "mp4") as output:

@@ -4,6 +4,7 @@ import os
 import shutil
 import unicodedata
 import zipfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,19 +15,28 @@ from framewitness import FramewitnessError, examine, open_case
 from framewitness.case import export
 from framewitness.case.file import save_case
 from framewitness.case.model import Case
+from framewitness.fusion.verdict import RULES
 from framewitness.media import Video, pictures
 from framewitness.media.audio import sound
-from framewitness.present.export.typeset import label
+from framewitness.present.export.typeset import FONT_FOLDER, label_plate
 from framewitness.present.wording import TITLES
 from videos import number_of, numbered, write
 
+FIXTURES = Path(__file__).parents[1] / "fixtures"
 MARKUP = '#panic("ran") *bold* <b>x</b> $a$ @ref'
+SCRIPTS = {
+    "Arabic": "مرحبا", "Armenian": "Հայերեն", "Bengali": "বাংলা সাক্ষী", "CJKkr": "한국어", "Devanagari": "हिन्दी साक्ष्य",
+    "Ethiopic": "አማርኛ", "Georgian": "ქართული", "Gujarati": "ગુજરાતી", "Gurmukhi": "ਪੰਜਾਬੀ", "Hebrew": "עברית",
+    "Kannada": "ಕನ್ನಡ", "Khmer": "ភាសាខ្មែរ", "Lao": "ພາສາລາວ", "Malayalam": "മലയാളം", "Myanmar": "မြန်မာ",
+    "Oriya": "ଓଡ଼ିଆ", "Sinhala": "සිංහල", "Tamil": "தமிழ்", "Telugu": "తెలుగు", "Thaana": "ދިވެހި", "Thai": "ภาษาไทยที่นี่",
+    "Tifinagh": "ⵜⴰⵎⴰⵣⵉⵖⵜ",
+}  # fmt: skip
 WRITERS = {
     "a.pdf": export.write_report,
     "a.csv": export.write_csv,
     "a.json": export.write_json,
     "a.mp4": export.write_video,
-    "a.png": lambda case, path: export.write_still(case, path, 0),
+    "a.png": partial(export.write_still, frame=0),
     "a.fwcase": save_case,
 }
 
@@ -48,14 +58,30 @@ def test_the_report_gives_the_default_verdict_first_and_notes_as_typed(case, tmp
     for words in TITLES[case.default_verdict.outcome], "SPATIAL SWITCHED OFF", MARKUP, "Заключение", "no compliance":
         assert words in first
     text = " ".join(rest)
-    for words in MARKUP, "Подделка", "这是一个笔记", "The file has no sound", "Switch spatial off", "non-commercial":
+    for words in MARKUP, "Подделка", "这是一个笔记", "the file has no sound", "Switch spatial off", "non-commercial":
         assert words in text
     assert set("مرحبا") <= set(text)
 
 
-def test_every_script_has_its_own_glyphs():
-    for first, second in ("中", "文"), ("ب", "ك"), ("ж", "ю"):
-        assert not np.array_equal(label(first, 20, 100), label(second, 20, 100))
+def test_every_script_is_set_in_a_shipped_font(case, tmp_path):
+    """The report is read back, so that a font which happens to be on this machine cannot hide a gap."""
+    for text in SCRIPTS.values():
+        case.annotate(5, text)
+    case.describe(examiner=unicodedata.normalize("NFD", SCRIPTS["CJKkr"]))
+    text = "".join(pages(case, tmp_path))
+    fonts = [font for page in PdfReader(tmp_path / "a.pdf").pages for font in page["/Resources"]["/Font"].values()]
+    used = {font["/BaseFont"].split("+")[1].split("-")[0] for font in fonts}
+    assert used == {path.name.split("-")[0] for path in FONT_FOLDER.glob("Noto*")}
+    assert text.count(SCRIPTS["CJKkr"]) >= 2 and SCRIPTS["Ethiopic"] in text
+
+
+def test_labels_have_each_scripts_glyphs_and_join_them():
+    for text in [*SCRIPTS.values(), "中文", "жю"]:
+        first, second = [letter for letter in dict.fromkeys(text) if unicodedata.category(letter)[0] == "L"][:2]
+        assert not np.array_equal(label_plate(first, 20, 100), label_plate(second, 20, 100))
+    for conjunct in "क्ष", "ক্ষ":
+        apart = conjunct[:2] + "\N{ZERO WIDTH NON-JOINER}" + conjunct[2:]
+        assert label_plate(conjunct, 40, 400).shape[1] < label_plate(apart, 40, 400).shape[1] - 10
 
 
 def test_reports_without_a_face_without_the_video_and_of_a_still(faceless_clip, case, tmp_path):
@@ -105,6 +131,39 @@ def test_no_export_can_overwrite_the_video(name, way, pair_analysis, pair_clip, 
     with pytest.raises(FramewitnessError, match="never written to"):
         WRITERS[name](case, tmp_path / name)
     assert (tmp_path / name).read_bytes() == pair_clip.read_bytes()
+
+
+@pytest.mark.parametrize("name", ["a.pdf", "a.csv", "a.json", "a.mp4", "a.png"])
+def test_another_file_is_replaced_only_on_request(name, case, tmp_path):
+    (tmp_path / name).write_text("Someone's work")
+    with pytest.raises(FramewitnessError, match="already exists"):
+        WRITERS[name](case, tmp_path / name)
+    assert (tmp_path / name).read_text() == "Someone's work"
+    WRITERS[name](case, tmp_path / name, overwrite=True)
+    assert (tmp_path / name).stat().st_size > 1000
+
+
+def test_a_second_video_is_not_turned_into_a_report(face_clip, faceless_clip, tmp_path, command):
+    other = Path(shutil.copy(face_clip, tmp_path))
+    for words in ("analyze", "--report", other, faceless_clip), ("frame", faceless_clip, 0, other):
+        assert command(*words)[:2] == (1, "") and other.read_bytes() == face_clip.read_bytes()
+    assert command("analyze", faceless_clip, "--report", other, "--overwrite")[0] == 0
+    assert other.read_bytes().startswith(b"%PDF")
+
+
+def test_an_older_case_says_who_judged_it_and_keeps_withdrawn_words_out(tmp_path):
+    case = open_case(FIXTURES / "format-1-people.fwcase")
+    text = " ".join(pages(case, tmp_path))
+    assert "as Framewitness 0.2.1 recorded it" in text and "Made by Framewitness 0.2.1" in text
+    assert all(digest in text.replace(" ", "") for digest in case.analysis.calibration.models.values())
+    case.weigh("spatial", 1.3)
+    export.write_json(case, tmp_path / "a.json")
+    export.write_csv(case, tmp_path / "a.csv")
+    written = [" ".join(pages(case, tmp_path)), *((tmp_path / name).read_text("utf-8") for name in ("a.json", "a.csv"))]
+    assert "today's rules" in written[0] and "today's rules" in written[1]
+    assert not any("WITHDRAWN" in each for each in [text, *written])
+    made_by = json.loads(written[1])["made_by"]
+    assert made_by["verdict"]["rules"] == RULES != made_by["default_verdict"]["rules"]
 
 
 def test_no_command_can_overwrite_its_input(face_clip, tmp_path, command):
