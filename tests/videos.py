@@ -12,7 +12,8 @@ import numpy as np
 import pytest
 from matplotlib.cbook import get_sample_data
 
-from framewitness.faces.detect import search
+from framewitness.faces.detect import detect_faces
+from framewitness.media import Video
 
 CORPUS = Path(__file__).parents[2] / "shared" / "corpus"
 needs_corpus = pytest.mark.skipif(not CORPUS.is_dir(), reason="the corpus is not beside the project")
@@ -76,8 +77,24 @@ def portrait(who=0, side=256):
     return cv2.resize(image, (side, side), interpolation=cv2.INTER_AREA)
 
 
+PICTURE = portrait(1)[:160, :240]
+
+
+def first_frame(path):
+    with Video(path) as video:
+        image = video.read(0).image
+        assert image.shape == (video.height, video.width, 3)
+        return image
+
+
+def distance(a, b):
+    """The mean difference between two pictures of one size, in grey levels."""
+    assert a.shape == b.shape
+    return np.abs(a.astype(int) - b).mean()
+
+
 def face_mask(image, reach=0.55, drop=0.0):
-    face, mask = search(image, 40)[0], np.zeros(image.shape[:2], np.float32)
+    face, mask = detect_faces(image, 40)[0], np.zeros(image.shape[:2], np.float32)
     centre, size = (face.box[:2] + face.box[2:]) / 2, face.box[2:] - face.box[:2]
     centre[1] += drop * face.size
     cv2.ellipse(mask, tuple(centre.astype(int).tolist()), tuple((reach * size).astype(int).tolist()), 0, 0, 360, 1, -1)

@@ -16,8 +16,8 @@ def moving_mean(values: np.ndarray, times: np.ndarray, seconds: float) -> np.nda
     return result
 
 
-def bridge(values: np.ndarray, times: np.ndarray, runs: list[np.ndarray]) -> np.ndarray:
-    """Fill in between samples, within each run of rows that holds any."""
+def interpolate_runs(values: np.ndarray, times: np.ndarray, runs: list[np.ndarray]) -> np.ndarray:
+    """Interpolate between the measured values within each run of rows. A run without any stays unmeasured."""
     result = np.full(len(values), np.nan, np.float32)
     for rows in runs:
         known = rows[np.isfinite(values[rows])]
@@ -27,12 +27,12 @@ def bridge(values: np.ndarray, times: np.ndarray, runs: list[np.ndarray]) -> np.
 
 
 def resample(values: np.ndarray, times: np.ndarray, moments: np.ndarray) -> np.ndarray:
-    """Rows of any shape, interpolated at other moments."""
+    """Rows of any shape, taken at `times`, interpolated at other `moments`."""
     columns = values.reshape(len(values), -1).T
     return np.stack([np.interp(moments, times, column) for column in columns], 1).reshape(-1, *values.shape[1:])
 
 
-def spread(length: int, count: int) -> np.ndarray:
+def evenly_spaced(length: int, count: int) -> np.ndarray:
     """`count` positions, evenly from the first to the last of `length`."""
     return np.linspace(0, length - 1, count).round().astype(int)
 
@@ -44,4 +44,8 @@ def stretches(flags: np.ndarray) -> list[tuple[int, int]]:
 
 
 def weighted_moving_mean(values: np.ndarray, weights: np.ndarray, times: np.ndarray, seconds: float) -> np.ndarray:
+    """`moving_mean`, with each value counting by its weight."""
     return moving_mean(values * weights, times, seconds) / moving_mean(values * 0 + weights, times, seconds)
+
+
+bridge, spread = interpolate_runs, evenly_spaced  # OLD

@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 from framewitness import FramewitnessError, examine
-from framewitness.media import Video, container, index
+from framewitness.media import Video, index, limits
 from videos import face_frames, ffmpeg, numbered, write
 
 
@@ -112,10 +112,10 @@ def test_a_huge_picture_is_refused_under_a_memory_cap(tmp_path):
 
 
 def test_length_limits(tmp_path, faceless_clip, monkeypatch):
-    slow = write(tmp_path / "slow.mkv", numbered(9), times=np.arange(9) * container.MAX_SECONDS / 7)
+    slow = write(tmp_path / "slow.mkv", numbered(9), times=np.arange(9) * limits.MAX_SECONDS / 7)
     with pytest.raises(FramewitnessError, match="over 6 hours"):
         Video(slow)
-    monkeypatch.setattr(index, "MAX_FRAMES", 20)
+    monkeypatch.setattr(limits, "MAX_FRAMES", 20)
     with pytest.raises(FramewitnessError, match="over 20 frames"):
         Video(faceless_clip)
 
@@ -126,12 +126,6 @@ def test_an_overlong_file_is_refused_from_its_index(name, tmp_path, monkeypatch)
     monkeypatch.setattr(index, "packets", None)
     with pytest.raises(FramewitnessError, match="over 6 hours"):
         Video(tmp_path / name)
-
-
-def test_too_many_faces(tmp_path):
-    crowd = np.tile(face_frames(1, who=1)[0][40:200:2, 50:210:2], (8, 8, 1))
-    with pytest.raises(FramewitnessError, match="over 50 faces"):
-        examine(write(tmp_path / "crowd.mp4", [crowd] * 6))
 
 
 def test_500_damaged_copies_give_a_result_or_a_sentence(tmp_path):

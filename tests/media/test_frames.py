@@ -8,6 +8,7 @@ from framewitness.media import Video, pictures
 from videos import CORPUS, ffmpeg, needs_corpus, number_of, numbered, write
 
 COUNT = 60
+VIDEO_SAMPLES = sorted(path for path in (CORPUS / "formats").glob("*") if path.suffix != ".heic")
 X264 = "-c:v libx264 -pix_fmt yuv420p -g 12"
 KINDS = {
     "b-frames.mp4": f"{X264} -x264-params bframes=3:b-adapt=0:b-pyramid=normal",
@@ -82,6 +83,20 @@ def test_variable_frame_rate_keeps_its_times(tmp_path):
     assert [frame.time for frame in frames] == pytest.approx(times, abs=1e-3)
 
 
+@pytest.mark.parametrize("rate", [15, 30000 / 1001])
+@pytest.mark.parametrize(
+    "options",
+    ["-f h264", "-f hevc -preset ultrafast -x265-params log-level=none", "-f mpeg2video", "-f m4v"],
+    ids=lambda options: options.split()[1],
+)
+def test_a_bare_stream_runs_at_its_own_rate(options, rate, master, tmp_path):
+    ffmpeg("-r", rate, "-i", master, "-frames", 12, *options.split(), tmp_path / "bare")
+    video = Video(tmp_path / "bare")
+    assert video.duration == pytest.approx(12 / rate, abs=1e-3)
+    assert [frame.time for frame in video.frames()] == pytest.approx(np.arange(12) / rate, abs=1e-3)
+    assert video.metadata["Declared frame rate"] == f"{rate:.5g} fps"
+
+
 def test_a_recording_that_starts_between_key_frames(master, tmp_path):
     ffmpeg("-i", master, *X264.split(), tmp_path / "whole.ts")
     data = (tmp_path / "whole.ts").read_bytes()
@@ -123,7 +138,7 @@ def test_the_frame_command(master, tmp_path, command):
 
 
 @needs_corpus
-@pytest.mark.parametrize("path", sorted((CORPUS / "formats").glob("*")), ids=lambda path: path.name)
+@pytest.mark.parametrize("path", VIDEO_SAMPLES, ids=lambda path: path.name)
 def test_format_samples(path):
     if "audio_only" in path.name:
         with pytest.raises(FramewitnessError, match="only sound"):

@@ -1,22 +1,23 @@
-"""When not to judge a face."""
+"""Whether a face is good enough to judge, and if not, why."""
 
-import cv2
 import numpy as np
 
+from framewitness.faces.clarity import inner_face, sharpness  # noqa: F401  # OLD sharpness
 from framewitness.faces.detect import Detection
-from framewitness.faces.follow import HOLD
+from framewitness.faces.follow import MIN_TRACKING_CONFIDENCE
+from framewitness.media import Frame
 from framewitness.records import FaceQuality, Track
 
-SMALLEST = 56
-"""Pixels along the face box's longer side."""
-DARKEST = 28
+MIN_FACE_SIZE = 56
+"""Pixels along the face box's longer side. A smaller face has too few for the detectors' traces to show."""
+MIN_BRIGHTNESS = 28
 """Grey level of the brightest tenth of the face, so that dark skin in good light passes."""
-BLURRIEST = 0.07
-"""Fine detail over contrast, in the stabilised face. Below it, the detectors take most real faces for fakes."""
-MOST_TURNED = 0.2
-"""Distance between the eyes over the distance from eyes to mouth; about 0.95 for a frontal face."""
+MIN_SHARPNESS = 0.07
+"""On the scale of `clarity.sharpness`. Below it, the detectors take most real faces for fakes."""
+MIN_EYE_SEPARATION = 0.2
+"""Distance between the eyes over the distance from eyes to mouth. It is about 0.95 from the front, and 0 in profile."""
 
-WORDS = {
+QUALITY_WORDS = {
     FaceQuality.SMALL: "too small",
     FaceQuality.DARK: "too dark",
     FaceQuality.BLURRED: "too blurred",
@@ -25,41 +26,37 @@ WORDS = {
     FaceQuality.CUT_OFF: "partly outside the picture",
     FaceQuality.DAMAGED: "in a damaged part of the stream",
 }
+"""Each completes the sentence "The face is ..."."""
 
 
-def unfitness(face: Detection, stable: np.ndarray, frame_size: tuple[int, int], damaged: bool) -> FaceQuality:
-    if damaged:
+def face_quality(frame: Frame, face: Detection, aligned: np.ndarray, face_sharpness: float) -> FaceQuality:
+    """`USABLE`, or the first reason why this face cannot be judged in this frame."""
+    if frame.damaged:
         return FaceQuality.DAMAGED
-    if face.size < SMALLEST:
+    if face.size < MIN_FACE_SIZE:
         return FaceQuality.SMALL
-    if face.confidence < HOLD:
+    if face.confidence < MIN_TRACKING_CONFIDENCE:
         return FaceQuality.COVERED
-    if (face.landmarks < 0).any() or (face.landmarks > frame_size).any():
+    if (face.landmarks < 0).any() or (face.landmarks > frame.size).any():
         return FaceQuality.CUT_OFF
     eyes, mouth = face.landmarks[:2], face.landmarks[3:]
-    if np.linalg.norm(eyes[0] - eyes[1]) < MOST_TURNED * np.linalg.norm(eyes.mean(0) - mouth.mean(0)):
+    if np.linalg.norm(eyes[0] - eyes[1]) < MIN_EYE_SEPARATION * np.linalg.norm(eyes.mean(0) - mouth.mean(0)):
         return FaceQuality.TURNED
-    if (_middle(stable) >= DARKEST).mean() < 0.1:
+    if (inner_face(aligned) >= MIN_BRIGHTNESS).mean() < 0.1:
         return FaceQuality.DARK
-    if sharpness(stable) < BLURRIEST:
+    if face_sharpness < MIN_SHARPNESS:
         return FaceQuality.BLURRED
     return FaceQuality.USABLE
 
 
-def _middle(stable: np.ndarray) -> np.ndarray:
-    return cv2.cvtColor(stable[20:-12, 20:-20], cv2.COLOR_RGB2GRAY)
-
-
-def sharpness(stable: np.ndarray) -> float:
-    values = _middle(stable).astype(np.float32)
-    return float((values - cv2.GaussianBlur(values, (0, 0), 1.0)).std() / (values.std() + 1))
-
-
-def main_fault(track: Track) -> str | None:
-    """Why a track has nothing to judge, or None if some of it is fit."""
+def unusable_reason(track: Track) -> str | None:
+    """The commonest reason why a track has no frame to judge, or None if it has one."""
     if (track.unfit == FaceQuality.USABLE).any():
         return None
-    fault = FaceQuality(int(np.bincount(track.unfit).argmax()))
-    if fault == FaceQuality.SMALL:
-        return f"the face is {np.median(track.sizes):.0f} px tall, and {SMALLEST} px are needed"
-    return f"the face is {WORDS[fault]}"
+    commonest = FaceQuality(int(np.bincount(track.unfit).argmax()))
+    if commonest == FaceQuality.SMALL:
+        return f"the face is {np.median(track.sizes):.0f} px tall, and {MIN_FACE_SIZE} px are needed"
+    return f"the face is {QUALITY_WORDS[commonest]}"
+
+
+SMALLEST, BLURRIEST, WORDS, main_fault = MIN_FACE_SIZE, MIN_SHARPNESS, QUALITY_WORDS, unusable_reason  # OLD

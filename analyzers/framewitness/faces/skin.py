@@ -2,7 +2,7 @@
 
 from framewitness.records import Box
 
-REGIONS: dict[str, Box] = {
+SKIN_REGIONS: dict[str, Box] = {
     "Left forehead": (0.27, 0.1, 0.5, 0.26),
     "Right forehead": (0.5, 0.1, 0.73, 0.26),
     "Between the brows": (0.42, 0.26, 0.58, 0.42),
@@ -12,4 +12,5 @@ REGIONS: dict[str, Box] = {
     "Inner right cheek": (0.58, 0.45, 0.7, 0.58),
     "Outer right cheek": (0.7, 0.46, 0.82, 0.64),
 }
-"""As fractions of the stabilised face. Left and right are the picture's."""
+"""As fractions of the aligned face. Left and right are the picture's."""
+REGIONS = SKIN_REGIONS  # OLD

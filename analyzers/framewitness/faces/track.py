@@ -1,122 +1,147 @@
-"""Keep track of every face through a video, a block of frames at a time."""
+"""Keep track of every face through a video, a block of frames at a time.
 
-from collections.abc import Iterator, Sequence
+A tracklet is one face followed without a break. Tracklets end at cuts, and when two faces come to overlap, so that
+people who cross are never swapped. `faces.identity` later joins tracklets into people.
+"""
+
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count
+from typing import NamedTuple
 
 import numpy as np
 
-from framewitness.errors import FramewitnessError
-from framewitness.faces.detect import CONFIDENCE, Detection, overlap, refine, search
-from framewitness.faces.follow import HOLD, follow
+from framewitness.faces.detect import KNOWN_FACE_OVERLAP, Detection, overlap, refine_faces
+from framewitness.faces.follow import MIN_TRACKING_CONFIDENCE, follow_face
+from framewitness.faces.roll import with_best_roll
+from framewitness.faces.search import FaceSearch
 from framewitness.media import Frame
+from framewitness.media.crop import box_centre
 from framewitness.records import Box, Seed
 
 MAX_FACES = 50
-_PATIENCE = 4
-"""Frames for which a face may go unseen before its piece of track ends."""
-_THOROUGH_EVERY = 5
-"""One search in this many goes down to the smallest faces."""
+"""Faces that are followed at once, which bounds a frame's time and memory. In a larger crowd the largest are."""
+_DISPLACING_SIZE = 1.25
+"""In a crowd, a new face must be so many times larger than the smallest to replace it, or equals would take turns."""
+_MAX_UNSEEN_FRAMES, _MAX_UNSEEN_FRAMES_IF_DRAWN = 4, 40
+"""Frames for which a face may go unseen before its tracklet ends. The analyst draws faces that MTCNN sees badly."""
+_CROSSING_OVERLAP = 0.45
+"""The `overlap` at which two followed faces could be confused, so that both tracklets end."""
+_MIN_FOLLOWED_SIZE = 12
+"""Pixels. MTCNN cannot see a smaller face."""
+
+
+class FrameFaces(NamedTuple):
+    by_tracklet: dict[int, Detection]
+    crowded: bool
+    """More than `MAX_FACES` faces are on screen, and the smaller ones are left out."""
 
 
 @dataclass
-class _Live:
-    piece: int
+class _ActiveTracklet:
+    number: int
     face: Detection
-    unseen: int = 0
+    unseen_frames: int = 0
     drawn: bool = False
 
 
 class Tracker:
-    """Searches the last frame of each block, then follows new faces back to where they came in.
-
-    A piece of track is one face followed without a break. Pieces end at cuts, and when two faces come to overlap, so
-    that people who cross are never swapped.
-    """
+    """Searches the last frame of each block, then follows new faces back to where they came in."""
 
     def __init__(self, region: Box | None = None, seeds: Sequence[Seed] = ()) -> None:
         self._region, self._seeds = region, seeds
-        self._live: list[_Live] = []
+        self._search = FaceSearch(region)
+        self._active: list[_ActiveTracklet] = []
         self._previous: Frame | None = None
-        self._pieces = count()
-        self._searches = 0
+        self._numbers = count()
+        self._overflowed = False
+        """A face has been left out for lack of room since the last thorough search."""
 
-    def feed(self, block: Sequence[Frame], fresh: bool) -> Iterator[tuple[Frame, dict[int, Detection]]]:
-        """Yield the faces of each frame by piece. `fresh` says that the block does not follow on from the last."""
-        if fresh:
-            self._live, self._searches = [], 0
-        found = [(0, face) for face in self._search(block[0].image)] if fresh else []
-        if len(block) > 1 or not fresh:
-            found += [(len(block) - 1, face) for face in self._search(block[-1].image)]
-        seen = [self._advance(frame) for frame in block]
+    def track(self, block: Sequence[Frame], restart: bool) -> list[FrameFaces]:
+        """The faces in each of consecutive frames. `restart` says that they do not follow on from the last block."""
+        if restart:
+            self._active = []
+            self._search.new_shot()
+        self._overflowed &= not self._search.next_is_thorough
+        faces = [self._advance(frame) for frame in block]
         for position, frame in enumerate(block):
             for seed in self._seeds:
                 if seed.frame == frame.index:
-                    self._begin(block, seen, position, _drawn_face(frame.image, seed.box), drawn=True)
-        for position, face in found:
-            self._begin(block, seen, position, face)
-        yield from zip(block, seen, strict=True)
-
-    def _search(self, image: np.ndarray) -> list[Detection]:
-        left, top, right, bottom = np.clip(self._region or (0, 0, np.inf, np.inf), 0, image.shape[1::-1] * 2).astype(
-            int
-        )
-        part = image[top:bottom, left:right]
-        thorough, self._searches = self._searches % _THOROUGH_EVERY == 0, self._searches + 1
-        across = float(np.sqrt(part.shape[0] * part.shape[1]))
-        found = search(part, max(24, across / 32) if thorough else max(44, across / 14)) if across else []
-        if len(found) > MAX_FACES:
-            raise FramewitnessError(
-                f"A frame shows over {MAX_FACES} faces, which is the limit; analyse a region of it."
-            )
-        moved = refine(image, [face.box + np.array([left, top, left, top]) for face in found])
-        return [face for face in moved if face.confidence >= CONFIDENCE]
+                    self._start_tracklet(block, faces, position, _drawn_face(frame.image, seed.box), drawn=True)
+        for position in sorted({0, len(block) - 1} if restart else {len(block) - 1}):
+            for face in self._search(block[position].image, {face.roll for face in faces[position].values()}):
+                self._start_tracklet(block, faces, position, face)
+        return [FrameFaces(each, self._overflowed and len(each) > MAX_FACES // 2) for each in faces]
 
     def _advance(self, frame: Frame) -> dict[int, Detection]:
+        """Follow the active tracklets into the next frame."""
         previous, self._previous = self._previous, frame
         if previous is None:
             return {}
-        self._live = [live for live in self._live if self._step(live, previous, frame)]
-        tangled = {
-            live.piece
-            for live in self._live
-            for other in self._live
-            if live is not other and overlap(live.face.box, other.face.box) > 0.45
-        }
-        self._live = [live for live in self._live if live.piece not in tangled]
-        return {live.piece: live.face for live in self._live}
+        followed = [tracklet for tracklet in self._active if self._step(tracklet, previous, frame)]
+        self._active = [
+            tracklet
+            for tracklet in followed
+            if all(
+                each is tracklet or overlap(tracklet.face.box, each.face.box) <= _CROSSING_OVERLAP for each in followed
+            )
+        ]
+        return {tracklet.number: tracklet.face for tracklet in self._active}
 
-    def _step(self, live: _Live, before: Frame, after: Frame) -> bool:
-        live.face = follow(live.face, before.image, after.image)
-        live.unseen = 0 if live.face.confidence >= HOLD else live.unseen + 1
-        x, y = (live.face.box[:2] + live.face.box[2:]) / 2
-        left, top, right, bottom = self._region or (0, 0, *after.image.shape[1::-1])
-        inside = left <= x <= right and top <= y <= bottom and 12 <= live.face.size <= 2 * max(after.image.shape)
-        return bool(inside) and live.unseen <= (10 if live.drawn else 1) * _PATIENCE
+    def _step(self, tracklet: _ActiveTracklet, before: Frame, after: Frame) -> bool:
+        """Follow one tracklet into a neighbouring frame, and say whether it goes on."""
+        face = tracklet.face = follow_face(tracklet.face, before.image, after.image)
+        tracklet.unseen_frames = 0 if face.confidence >= MIN_TRACKING_CONFIDENCE else tracklet.unseen_frames + 1
+        x, y = box_centre(face.box)
+        left, top, right, bottom = self._region or (0, 0, *after.size)
+        plausible = left <= x <= right and top <= y <= bottom and _MIN_FOLLOWED_SIZE <= face.size <= 2 * max(after.size)
+        max_unseen = _MAX_UNSEEN_FRAMES_IF_DRAWN if tracklet.drawn else _MAX_UNSEEN_FRAMES
+        return bool(plausible) and tracklet.unseen_frames <= max_unseen
 
-    def _begin(
-        self, block: Sequence[Frame], seen: list[dict[int, Detection]], start: int, face: Detection, drawn: bool = False
+    def _start_tracklet(
+        self,
+        block: Sequence[Frame],
+        faces: list[dict[int, Detection]],
+        start: int,
+        face: Detection,
+        drawn: bool = False,
     ) -> None:
-        """Start a piece, unless the face is known already, and follow it to both ends of the block."""
+        """Add a face at position `start`, unless it is known already, and follow it to both ends of the block."""
 
-        def taken(position: int, face: Detection) -> bool:
-            return any(overlap(face.box, other.box) > 0.3 for other in seen[position].values())
+        def is_known(position: int, face: Detection) -> bool:
+            return any(overlap(face.box, other.box) > KNOWN_FACE_OVERLAP for other in faces[position].values())
 
-        if taken(start, face):
+        if is_known(start, face) or not (drawn or self._make_room(faces, start, face)):
             return
-        piece = next(self._pieces)
-        seen[start][piece] = face
+        number = next(self._numbers)
+        face = faces[start][number] = with_best_roll(block[start].image, face)
         for step, positions in (-1, range(start - 1, -1, -1)), (1, range(start + 1, len(block))):
-            live = _Live(piece, face, drawn=drawn)
+            tracklet = _ActiveTracklet(number, face, drawn=drawn)
             for position in positions:
-                alive = self._step(live, block[position - step], block[position])
-                if not alive or taken(position, live.face) or (step < 0 and live.unseen):
+                goes_on = self._step(tracklet, block[position - step], block[position])
+                if not goes_on or is_known(position, tracklet.face) or (step < 0 and tracklet.unseen_frames):
                     break
-                seen[position][piece] = live.face
-        if piece in seen[-1]:
-            self._live.append(live)
+                faces[position][number] = tracklet.face
+        if number in faces[-1]:
+            self._active.append(tracklet)
+
+    def _make_room(self, faces: list[dict[int, Detection]], position: int, face: Detection) -> bool:
+        """Whether a new face may be followed. In a full frame, the smallest face leaves the block to a larger one."""
+        if len(faces[position]) < MAX_FACES:
+            return True
+        self._overflowed = True
+        drawn = {tracklet.number for tracklet in self._active if tracklet.drawn}
+        sizes = {number: np.inf if number in drawn else other.size for number, other in faces[position].items()}
+        smallest = min(sizes, key=sizes.__getitem__)
+        if face.size < _DISPLACING_SIZE * sizes[smallest]:
+            return False
+        for each in faces:
+            each.pop(smallest, None)
+        self._active = [tracklet for tracklet in self._active if tracklet.number != smallest]
+        return True
 
 
 def _drawn_face(image: np.ndarray, box: Box) -> Detection:
-    (face,) = refine(image, [np.array(box)])
-    return face if face.confidence >= HOLD else face._replace(box=np.array(box))
+    """The face in a box that the analyst drew. The box stands as drawn if O-Net sees no face in it."""
+    (face,) = refine_faces(image, [np.array(box)])
+    return face if face.confidence >= MIN_TRACKING_CONFIDENCE else face._replace(box=np.array(box))

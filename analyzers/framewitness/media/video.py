@@ -1,76 +1,69 @@
-"""Frame-exact reading. Frame N is the Nth picture that FFmpeg decodes from the start of the file."""
+"""Frame-exact reading. Frame N is the Nth picture that is decoded from the start of the file."""
 
 from array import array
 from collections.abc import Generator, Iterator
-from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
 from typing import Self
 
-import av
 import numpy as np
 
 from framewitness.errors import FramewitnessError
-from framewitness.media.container import MAX_PIXELS, STILL_FORMATS, open_container, picture_stream
-from framewitness.media.decode import decode
-from framewitness.media.display import Display
-from framewitness.media.index import NO_STAMP, Clock, duration_of, refuse_if_too_long, scan
-from framewitness.media.metadata import declared_duration, describe
+from framewitness.media.container import read_head
+from framewitness.media.errors import unreadable
+from framewitness.media.ffmpeg_reader import FFmpegReader
+from framewitness.media.index import Clock, duration_of
+from framewitness.media.limits import check_duration
+from framewitness.media.pillow_reader import PillowReader, needs_pillow
+from framewitness.media.reader import DecodedFrame
+
+_MAX_STEPPED_FRAMES = 3
+"""A frame so near ahead is reached sooner by decoding on than by seeking, even past a key frame."""
+_KEY_FRAMES_BACK = (0, 1, 4)
+"""Where a seek starts, in turn. With open groups of pictures or intra refresh, the nearest key frame may not do."""
 
 
 class Frame:
-    def __init__(self, index: int, time: float, raw: av.VideoFrame, damaged: bool, display: Display) -> None:
-        self.index, self.time, self.damaged = index, time, damaged
-        self.stamp = NO_STAMP if raw.pts is None else raw.pts
-        self.key = raw.key_frame
-        self._raw, self._display = raw, display
+    """One picture of a video, with its number and its time in seconds."""
+
+    def __init__(self, index: int, time: float, decoded: DecodedFrame) -> None:
+        self.index, self.time = index, time
+        self.stamp, self.key, self.damaged = decoded.stamp, decoded.key, decoded.damaged
+        self.size = decoded.size
+        """Width and height in pixels. They may change in the course of a video."""
+        self._render = decoded.render
 
     @cached_property
     def image(self) -> np.ndarray:
         """RGB, as displayed."""
-        return self._display(self._raw)
+        return self._render()
 
 
 class Video:
-    """One video or still picture. `frames` may run in any thread; `read` belongs to one at a time.
+    """The pictures of a file: a video, or a still as one frame.
 
-    The length and times first come from the packets, which can overstate what a damaged stream holds. Going through
-    `frames` to the end puts them right, and so does `adopt` with the timestamps that an analysis recorded.
+    `frames` may run in any thread; `read` belongs to one at a time. The length and times first come from the packets,
+    which can overstate what a damaged stream holds. Going through `frames` to the end puts them right, and so does
+    `adopt` with the timestamps that an analysis recorded.
     """
 
     def __init__(self, path: str | Path) -> None:
         self.path = Path(path)
-        with open_container(self.path) as container:
-            stream = picture_stream(container, self.path)
-            self._scan = scan(container, stream, self.path)
-            unit = float(stream.time_base or 0)
-            steps = np.diff(self._scan.stamps.astype(float)) * unit
-            rate = float(stream.average_rate or stream.guessed_rate or 25)
-            self._clock = unit, float(np.median(steps)) if self._scan.ordered and len(steps) else 1 / rate
-        with open_container(self.path) as container:
-            stream = picture_stream(container, self.path)
-            stream.thread_count = 1
-            first, _ = next(decode(container, stream), (None, None))
-            if first is None or not len(self._scan.stamps):
-                cause = f"it is damaged, or over the limit of {MAX_PIXELS / 1e6:.1f} million pixels"
-                raise FramewitnessError(f"{self.path} holds no frame that can be decoded: {cause}.")
-            aspect = stream.sample_aspect_ratio or stream.codec_context.sample_aspect_ratio or 1
-            self._display = Display(first, float(aspect))
-            self.width, self.height = self._display.width, self._display.height
-            self.has_audio = any(sound.codec_context is not None for sound in container.streams.audio)
-            self.metadata = {**describe(container, stream, first), "Orientation": self._display.orientation}
-            self.origin = (first.pts or 0) * unit
-            """When the first frame is shown on the file's own clock, which the sound shares."""
-            self.declared_duration = None if container.format.name in STILL_FORMATS else declared_duration(stream)
-        stamps = self._scan.stamps
-        if self._scan.ordered and first.pts is not None and first.pts in stamps:
-            stamps = stamps[stamps >= first.pts]  # A recording that starts between key frames has no picture for these.
-        self._reader = ExitStack()
+        head = read_head(self.path)
+        self._reader = reader = PillowReader(self.path, head) if needs_pillow(head) else FFmpegReader(self.path)
+        self.sound, self.metadata, self.declared_duration = reader.sound, reader.metadata, reader.declared_duration
+        self.width, self.height = reader.first_size
+        """Of the largest frame that `frames` has come to so far."""
+        self._sizes = {0: reader.first_size}
         self._cursor: Iterator[Frame] | None = None
         self._last: Frame | None = None
         self._counting = False
-        self.adopt(stamps)
-        refuse_if_too_long(self.times, self.path)
+        """The cursor began at the first frame, and not at a seek."""
+        self.adopt(reader.index.stamps)
+        check_duration(self.times[-1], self.path)
+
+    has_audio = property(lambda self: self.sound is not None)  # OLD
+    origin = property(lambda self: self.sound.origins if self.sound else (0,))  # OLD
 
     def __enter__(self) -> Self:
         return self
@@ -93,31 +86,42 @@ class Video:
     @property
     def ordered(self) -> bool:
         """Whether the file's timestamps identify its frames."""
-        return self._scan.ordered
+        return self._reader.index.ordered
+
+    @property
+    def frame_sizes(self) -> tuple[tuple[int, int, int], ...]:
+        """First frame, width and height of each run of one size that `frames` has come to. Empty if there is one."""
+        sizes = self._sizes.copy()
+        return tuple((first, *size) for first, size in sizes.items()) if len(sizes) > 1 else ()
+
+    def _new_clock(self) -> Clock:
+        return Clock(self._reader.time_base, self._reader.usual_step)
 
     def times_of(self, stamps: np.ndarray) -> np.ndarray:
-        return Clock(*self._clock).times(stamps)
+        """Seconds from the first frame, for the timestamps of frames in display order."""
+        return self._new_clock().times(stamps)
 
     def adopt(self, stamps: np.ndarray, damaged: np.ndarray | None = None) -> None:
         """Take the frames' timestamps, and which frames are damaged, from a decode of the whole file."""
         self.stamps, self.times = stamps, self.times_of(stamps)
         self._damaged = set() if damaged is None else set(damaged.tolist())
-        self._seekable = self._scan.ordered and bool((np.diff(stamps) > 0).all())
+        self._seekable = self.ordered and bool((np.diff(stamps) > 0).all())
         self.close()
 
     def frames(self) -> Generator[Frame, None, None]:
         """Every frame, from the first."""
-        clock, stamps, damaged = Clock(*self._clock), array("q"), []
-        with open_container(self.path) as container:
-            stream = picture_stream(container, self.path)
-            stream.thread_count = 1  # Threads conceal damage differently from run to run.
-            for index, (raw, broken) in enumerate(decode(container, stream)):
-                stamps.append(NO_STAMP if raw.pts is None else raw.pts)
-                if broken:
-                    damaged.append(index)
-                yield Frame(index, clock.tick(stamps[-1]), raw, broken, self._display)
+        clock, stamps, damaged, size = self._new_clock(), array("q"), [], self._sizes[0]
+        for index, decoded in enumerate(self._reader.decode()):
+            stamps.append(decoded.stamp)
+            if decoded.damaged:
+                damaged.append(index)
+            if decoded.size != size:
+                size = self._sizes[index] = decoded.size
+                if size[0] * size[1] > self.width * self.height:
+                    self.width, self.height = size
+            yield Frame(index, clock.tick(decoded.stamp), decoded)
         if not stamps:
-            raise FramewitnessError(f"{self.path} changed while it was being read.")
+            raise unreadable(self.path, "changed while it was being read")
         self.adopt(np.array(stamps, np.int64), np.array(damaged, np.int64))
 
     def count_to(self, index: int) -> Frame:
@@ -125,64 +129,50 @@ class Video:
         for frame in self.frames():
             if frame.index == index:
                 return frame
-        raise self._no_such(index)
+        raise self._no_such_frame(index)
 
     def read(self, index: int) -> Frame:
         """Frame `index`, by stepping on or by seeking, whichever is shorter."""
         if not 0 <= index < len(self):
-            raise self._no_such(index)
-        if self._last and self._last.index == index:
-            return self._last
-        ahead = self._last is not None and self._last.index < index
+            raise self._no_such_frame(index)
+        last = self._last
+        if last and last.index == index:
+            return last
+        earlier = last if last and last.index < index else None
         if self._seekable and index not in self._damaged:
-            key = int(np.searchsorted(self._scan.keys[:, 0], self.stamps[index], "right")) - 1
-            near = ahead and self._last and (key < 0 or self._last.stamp >= self._scan.keys[key, 0])
-            if ((near or (ahead and self._last and index - self._last.index < 4)) and self._reach(index)) or any(
-                self._seek(earlier, index) for earlier in (key, key - 1, key - 4) if earlier >= 0
-            ):
-                return self._reached()
-        elif ahead and self._counting and self._reach(index):
-            return self._reached()
+            key_stamps = self._reader.index.key_frames[:, 0]
+            key = int(np.searchsorted(key_stamps, self.stamps[index], "right")) - 1
+            near = earlier and (
+                key < 0 or earlier.stamp >= key_stamps[key] or index - earlier.index <= _MAX_STEPPED_FRAMES
+            )
+            if near and (frame := self._step_to(index)):
+                return frame
+            for start in (key - back for back in _KEY_FRAMES_BACK if key >= back):
+                self._cursor, self._counting = self._frames_from(start, index), False
+                if frame := self._step_to(index):
+                    return frame
+        elif earlier and self._counting and (frame := self._step_to(index)):
+            return frame
         self._cursor, self._counting = self.frames(), True
-        if not self._reach(index):
-            raise self._no_such(index)
-        return self._reached()
+        if frame := self._step_to(index):
+            return frame
+        raise self._no_such_frame(index)
 
-    def _reached(self) -> Frame:
-        assert self._last is not None
-        return self._last
-
-    def _reach(self, index: int) -> bool:
+    def _step_to(self, index: int) -> Frame | None:
         """Step on to a frame. After a seek, damage is a failure: its look depends on where decoding began."""
         for frame in self._cursor or ():
             self._last = frame
             if frame.index >= index:
-                return frame.index == index and (self._counting or not frame.damaged)
+                return frame if frame.index == index and (self._counting or not frame.damaged) else None
         self._last = None
-        return False
+        return None
 
-    def _seek(self, key: int, index: int) -> bool:
-        if self._cursor is None or self._counting:
-            self.close()
-            self._container = self._reader.enter_context(open_container(self.path))
-            self._stream = picture_stream(self._container, self.path)
-            self._stream.thread_type = "AUTO"
-        self._counting, self._cursor = False, self._after_seek(int(self.stamps[index]))
-        # MP4 and Matroska seek by presentation time; transport streams by decoding time.
-        column = int(self._container.format.name.startswith("mpeg"))
-        try:
-            self._container.seek(int(self._scan.keys[key, column]), stream=self._stream)
-        except (av.FFmpegError, OSError):
-            return False
-        return self._reach(index)
+    def _frames_from(self, key_frame: int, wanted: int) -> Iterator[Frame]:
+        """The frames after a seek, numbered by their timestamps."""
+        for decoded in self._reader.decode_from(key_frame, int(self.stamps[wanted])):
+            index = int(np.searchsorted(self.stamps, decoded.stamp))
+            if index < len(self) and self.stamps[index] == decoded.stamp:
+                yield Frame(index, float(self.times[index]), decoded)
 
-    def _after_seek(self, target: int) -> Iterator[Frame]:
-        started = False
-        for raw, broken in decode(self._container, self._stream, skip_before=target):
-            index = int(np.searchsorted(self.stamps, raw.pts)) if raw.pts is not None else len(self)
-            started = started or raw.key_frame or not self._scan.keys.size
-            if index < len(self) and self.stamps[index] == raw.pts:
-                yield Frame(index, float(self.times[index]), raw, broken or not started, self._display)
-
-    def _no_such(self, index: int) -> FramewitnessError:
+    def _no_such_frame(self, index: int) -> FramewitnessError:
         return FramewitnessError(f"{self.path} has no frame {index}; its frames are 0 to {len(self) - 1}.")
