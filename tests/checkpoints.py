@@ -1,4 +1,4 @@
-"""Checkpoints in the five-model ensemble's layout, made of torchvision's own networks with random weights."""
+"""Checkpoints laid out like the `soft-vote` models' files, made of torchvision's networks with random weights."""
 
 from collections import OrderedDict
 
@@ -9,7 +9,7 @@ from torch import nn
 from framewitness.models.registry import detector
 
 
-def of_five(record, classifier, folder, seed=0):
+def ensemble_checkpoint(record, classifier, folder, seed=0):
     torch.manual_seed(seed)
     backbone = torchvision.models.get_model(record.backbone.split("/")[-1].split(".")[0])
     width = next(getattr(backbone, classifier).parameters()).shape[1]
@@ -20,5 +20,5 @@ def of_five(record, classifier, folder, seed=0):
 
 
 def published_resnet(folder, seed=0):
-    of_five(detector("resnet18"), "fc", folder, seed)
+    ensemble_checkpoint(detector("resnet18"), "fc", folder, seed)
     return folder / "resnet18_best.pth"

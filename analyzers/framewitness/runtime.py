@@ -5,48 +5,44 @@ import threading
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
-from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 import onnxruntime
 
-from framewitness.storage import cache_folder, replacing
+from framewitness.cache import BUNDLED, cached_file, is_intact
+from framewitness.errors import ErrorCode, FramewitnessError
 from framewitness.version import __version__
 
 if TYPE_CHECKING:
     import torch
 
-BUNDLED = Path(str(files("framewitness_resources") / "converted"))
-"""Where the installer puts networks that it converted in advance."""
 ACCELERATORS = {
     "CUDAExecutionProvider": {"use_tf32": "0", "cudnn_conv_algo_search": "HEURISTIC"},
     "CoreMLExecutionProvider": {"ModelFormat": "MLProgram", "MLComputeUnits": "CPUAndGPU"},
 }
+"""ONNX Runtime's providers for graphics cards, each set to compute at full precision."""
 _converting = threading.Lock()
+"""torch's exporter keeps global state, so only one thread may use it at a time."""
 
 Builder = Callable[[], tuple["torch.nn.Module", "torch.Tensor", tuple[int, ...]]]
 """Returns the module, an example input, and the axes of the input whose length may vary."""
 
 
 class Network:
-    """One network on one thread: several run side by side, and each always gives the same numbers.
+    """A network that computes on one thread, so that it always gives the same numbers. Several run side by side.
 
     `key` must change whenever the weights do. A `large` network runs on a graphics card if ONNX Runtime has one.
     """
 
     def __init__(self, key: str, build: Builder, large: bool = False) -> None:
-        name = f"{key}-{__version__}.onnx"
-        self.path = BUNDLED / name if (BUNDLED / name).exists() else cache_folder("networks") / name
-        if not self.path.exists():
-            with _converting, replacing(self.path) as draft:
-                draft.write_bytes(_convert(build))
+        self.path = _converted(f"{key}-{__version__}.onnx", build)
         self._session = _session(self.path, "CPUExecutionProvider", {})
         for provider in sorted(ACCELERATORS.keys() & onnxruntime.get_available_providers()) if large else ():
-            self._try(provider)
+            self._try_accelerator(provider)
 
-    def _try(self, provider: str) -> None:
+    def _try_accelerator(self, provider: str) -> None:
         """Move to an accelerator only if it works and gives the processor's numbers, on which the calibration rests."""
         probe = np.random.default_rng(0).uniform(0, 255, self._session.get_inputs()[0].shape).astype(np.float32)
         with suppress(Exception):
@@ -56,6 +52,16 @@ class Network:
 
     def __call__(self, inputs: np.ndarray) -> list[np.ndarray]:
         return self._session.run(None, {"input": np.ascontiguousarray(inputs, np.float32)})
+
+
+def _converted(name: str, build: Builder) -> Path:
+    """An intact ONNX file: the bundle's, or one in the cache, which is made again if it is damaged."""
+    if not (BUNDLED / name).exists():
+        with _converting:
+            return cached_file("networks", name, lambda file: file.write(_convert(build)))
+    if not is_intact(BUNDLED / name):
+        raise FramewitnessError(f"{BUNDLED / name} is damaged; install Framewitness again.", ErrorCode.INVALID_MODEL)
+    return BUNDLED / name
 
 
 def _session(path: Path, provider: str, settings: dict[str, str]) -> onnxruntime.InferenceSession:

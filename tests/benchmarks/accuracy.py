@@ -18,7 +18,7 @@ from framewitness.lab.evaluate import metrics
 from framewitness.lab.evaluate.analyses import analyse, for_each
 from framewitness.lab.train.integrity import embedded, spliced
 from framewitness.media.crop import resize
-from framewitness.models.gradcam import shipped
+from framewitness.models.gradcam import torch_detector
 from framewitness.models.integrity import load_integrity
 from framewitness.models.registry import DETECTORS, WINDOW
 from framewitness.models.scorers import read_face, read_window
@@ -88,7 +88,7 @@ def fp32():
                 scores.append((read_window(window), temporal(torch.tensor(window[None])).item()))
             else:
                 face = face_of(clip, DETECTORS[name])
-                scores.append((read_face(name, face).logit, shipped(name)(torch.tensor(face[None])).item()))
+                scores.append((read_face(name, face).logit, torch_detector(name)(torch.tensor(face[None])).item()))
         fast, exact = np.transpose(scores)
         print(f"{name}: AUC {auc(clips, fast)} and {auc(clips, exact)}; logits within {np.abs(fast - exact).max():.0e}")
 
@@ -113,7 +113,7 @@ def limits():
         scores = [
             np.average(
                 [read_face(r.name, resize(change(face_of(clip, r)), r.size)).logit for r in DETECTORS.values()],
-                weights=[record.vote for record in DETECTORS.values()],
+                weights=[record.vote_weight for record in DETECTORS.values()],
             )
             for clip in clips
         ]
@@ -137,10 +137,10 @@ def blur():
     print(dict(zip(DETECTORS, np.diff(rises).mean(axis=(0, 2)).round(1).tolist(), strict=True)))
 
 
-def usual_heat():
-    """swift's `usual_heat`: how far each place of real train faces lies above the median place."""
+def mean_real_heat():
+    """swift's `mean_real_heat`: how far each place of real train faces lies above the median place."""
     clips = extract.gather(extract.faces_of, [clip for clip in corpus("train") if not clip.fake])
-    mean = np.mean([read_face("swift", face_of(clip, DETECTORS["swift"])).places for clip in clips], axis=0)
+    mean = np.mean([read_face("swift", face_of(clip, DETECTORS["swift"])).patch_logits for clip in clips], axis=0)
     print((mean - np.median(mean)).clip(0).astype(float).round(1).tolist())
 
 
@@ -167,4 +167,6 @@ def integrity():
 
 
 if __name__ == "__main__":
-    run_named({part.__name__: part for part in (edits, messenger, fp32, limits, blur, usual_heat, integrity, bursts)})
+    run_named(
+        {part.__name__: part for part in (edits, messenger, fp32, limits, blur, mean_real_heat, integrity, bursts)}
+    )

@@ -4,7 +4,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from framewitness.lab.data.corruptions import LEVELS, Corruption, Stream, damaged, hit
+from framewitness.lab.data.corruptions import LEVELS, Corruption, Stream, damaged, hit_frames
 from framewitness.lab.data.manifest import Clip
 from framewitness.lab.data.splits import sample
 from framewitness.lab.data.yuv import from_codec, to_codec
@@ -37,7 +37,7 @@ def test_the_way_into_a_codec_and_back_leaves_the_brightness_as_it_was(frames):
 def test_how_many_frames_are_hit_and_where(kind, counts):
     for severity, count in enumerate(counts, 1):
         run, spread = (
-            np.flatnonzero(hit(Corruption(kind, severity, pattern), 32, np.random.default_rng(0)))
+            np.flatnonzero(hit_frames(Corruption(kind, severity, pattern), 32, np.random.default_rng(0)))
             for pattern in ("consecutive", "spread")
         )
         assert len(run) == len(spread) == count == np.ptp(run) + 1 <= np.ptp(spread)

@@ -7,12 +7,10 @@ from framewitness import FramewitnessError
 from framewitness.lab.data.forge import forge
 from framewitness.lab.data.manifest import read_manifest
 from framewitness.lab.train import loop
-from framewitness.lab.train.faces import train_faces
 from framewitness.lab.train.losses import label_loss, pair_loss
-from framewitness.lab.train.recipe import RECIPES, Mix, Recipe, read_recipe
+from framewitness.lab.train.recipe import RECIPES, Recipe, read_recipe
 from framewitness.lab.train.tuning import tunable
-from framewitness.models.network import load_network
-from framewitness.models.registry import detector, weights_of
+from framewitness.models.registry import weights_of
 from videos import portrait
 
 
@@ -38,15 +36,6 @@ def test_training_learns_and_resumes_to_the_same_weights(tmp_path, monkeypatch):
     assert (tmp_path / "cut.checkpoint").exists()
     whole = train(tmp_path / "whole")
     assert torch.equal(train(tmp_path / "cut"), whole) and whole[0] > 1 > abs(whole[1])
-
-
-@pytest.mark.parametrize("name", ["swift", "keen"])
-def test_a_detector_trains_on_an_analysts_folders(name, folders, tmp_path):
-    brief = {"steps": 2, "pairs": 2, "pretrained": False, "mix": Mix(clips=1, forged=1)}
-    then = [{**stage, **brief} for stage in read_recipe(name).then[-1:]]
-    recipe = read_recipe(name).model_copy(update={**brief, "then": then})
-    train_faces(recipe, read_manifest(folders), None, tmp_path / "out")
-    assert load_network(detector(name), tmp_path / "out").head.weight.abs().max() > 0
 
 
 @pytest.mark.parametrize("name", ["temporal", "integrity", "spectrum", "sync", "likeness"])
@@ -80,10 +69,12 @@ def test_a_forgery_changes_only_what_its_mask_covers():
 def test_adapters_change_only_linear_layers_and_fold_away(tmp_path):
     network = torch.nn.ModuleDict({"backbone": torch.nn.Sequential(torch.nn.Linear(6, 3))})
     before, inputs = network.backbone[0].bias.clone(), torch.randn(4, 2, 6)
+    plain = network.backbone(inputs)
     with tunable(network, Recipe(model="", tune="adapters")) as tuned:
         for parameter in tuned:
             parameter.data.normal_()
         adapted = network.backbone(inputs)
+    assert not torch.allclose(adapted, plain, atol=0.01)
     assert type(network.backbone[0]) is torch.nn.Linear and torch.equal(network.backbone[0].bias, before)
     assert torch.allclose(network.backbone(inputs), adapted, atol=1e-5)
 
@@ -115,4 +106,19 @@ def test_splits_keep_people_and_sources_together(tmp_path, command):
     clips = read_manifest(tmp_path / "split.csv")
     assert len({(int(clip.source_id[:3]) // 4, clip.split) for clip in clips}) == 10
     assert len(clips) == 80 and all(clip.path.exists() for clip in clips)
-    assert "exists" in command("split", tmp_path / "all.csv", "--out", tmp_path / "all.csv")[2]
+
+
+def test_a_split_keeps_each_clips_region(tmp_path, command):
+    for number in range(3):
+        (tmp_path / f"{number}.mp4").touch()
+    (tmp_path / "all.csv").write_text("file,label,region_xywh\n0.mp4,real,8:0:50:60\n1.mp4,fake,\n2.mp4,real,\n")
+    command("split", tmp_path / "all.csv", "--out", tmp_path / "split.csv")
+    assert {clip.region for clip in read_manifest(tmp_path / "split.csv")} == {(8, 0, 58, 60), None}
+
+
+@pytest.mark.parametrize("content", [b"", b"my notes"])
+def test_a_file_in_the_checkpoints_place_is_refused_and_kept(content, tmp_path):
+    (tmp_path / "out.checkpoint").write_bytes(content)
+    with pytest.raises(FramewitnessError, match="is no checkpoint"):
+        loop.fit(torch.nn.Linear(1, 1), None, Recipe(model="line"), tmp_path / "out")
+    assert (tmp_path / "out.checkpoint").read_bytes() == content

@@ -9,17 +9,15 @@ import torch
 from safetensors.torch import load_file
 from torchvision.ops import StochasticDepth
 
-from framewitness.lab.data.manifest import read_manifest
 from framewitness.lab.train.loop import DEVICE, fit
-from framewitness.lab.train.published import batch_loss, train_published
+from framewitness.lab.train.published import batch_loss
 from framewitness.lab.train.recipe import read_recipe
 from framewitness.media.crop import square_around
-from framewitness.models import registry
 from framewitness.models.architectures import ClipNetwork
 from framewitness.models.backbones import backbone_of, inflate
 from framewitness.models.gradcam import clip_gradcam
 from framewitness.models.icr import Correction
-from framewitness.models.inputs import crops_of, picks, view_of
+from framewitness.models.inputs import crops_of, frame_indices, view_of
 from framewitness.models.registry import OPTIONAL, detector
 
 DISTINCT = {(r.backbone, r.head, r.interpolated, r.consecutive): r.name for r in OPTIONAL.values()}.values()
@@ -40,7 +38,7 @@ def task(record, rng, pairs):
     """Real, fake, real, fake. A fake's patch at the top left is red, and a real one's blue."""
     clips = []
     for number in range(2 * pairs):
-        images = rng.integers(126, 130, (len(picks(record, 9, record.frames)), 64, 64, 3), np.uint8)
+        images = rng.integers(126, 130, (len(frame_indices(record, 9, record.frames)), 64, 64, 3), np.uint8)
         images[:, :32, :32] = (255, 0, 0) if number % 2 else (0, 0, 255)
         plain = replace(record, scale=1, margin=0)
         clips.append(crops_of(plain, [view_of(plain, image, np.array([0, 0, 64, 64])) for image in images], shift(1)))
@@ -92,14 +90,6 @@ def test_the_parameter_counts_are_the_published_ones(name, millions):
         assert round(sum(each.numel() for each in ClipNetwork(detector(name)).parameters()) / 1e6, 1) == millions
 
 
-@pytest.mark.parametrize("name", ["resnet18", "cnn-lstm", "icr-net", "xception-wide"])
-def test_each_kind_of_recipe_runs_on_clips(name, folders, tmp_path, monkeypatch):
-    monkeypatch.setitem(registry.MODELS, name, replace(small(name), backbone="resnet10t"))
-    recipe, clips = read_recipe(name).model_copy(update={"epochs": 2, "pretrained": False}), read_manifest(folders)
-    train_published(recipe, clips, clips, tmp_path / "out")
-    assert load_file(tmp_path / "out")["head.1.weight"].abs().max() > 0
-
-
 def test_every_architecture_has_a_recipe():
     assert [read_recipe(name).model for name in OPTIONAL] == list(OPTIONAL)
 
@@ -112,12 +102,12 @@ def test_an_inflated_network_starts_by_seeing_what_the_flat_one_does():
     assert torch.allclose(seen, flat.layer1(flat.act1(flat.bn1(flat.conv1(image)))), atol=1e-5)
 
 
-def test_interpolated_frames_lie_half_way():
+def test_mid_frames_are_read_from_half_the_flow_further_on_as_their_authors_do():
     record, image = replace(detector("r3d18-raft"), size=128, scale=1), np.zeros((256, 512, 3), np.uint8)
     image[:, 150] = 255
-    views = [view_of(record, image, np.array([100, 64, 228, 192]))] * len(picks(record, 50, record.frames))
+    views = [view_of(record, image, np.array([100, 64, 228, 192]))] * len(frame_indices(record, 50, record.frames))
     crops = crops_of(record, views, shift(10))  # At the flow's width of 256, so 20 px of the frame.
-    assert len(views) == 9 and crops[:, 64, :, 0].argmax(axis=1).tolist() == [50, 60] * 8
+    assert len(views) == 9 and crops[:, 64, :, 0].argmax(axis=1).tolist() == [50, 40] * 8
 
 
 @pytest.mark.parametrize("name", ["resnet18", "xception", "xception-wide", "icr-net"])
@@ -125,7 +115,7 @@ def test_a_map_lands_where_its_crop_came_from(name):
     record, image, box = detector(name), np.zeros((600, 600, 3), np.uint8), np.array([220.0, 180, 380, 420])
     image[230:250, 240:260] = 255
     (crop,) = crops_of(record, [view_of(record, image, box)], None)
-    placed = record.placed(crop[..., 0].astype(np.float32), box)
+    placed = record.heat_map(crop[..., 0].astype(np.float32), box)
     square = square_around(box, record.heat_scale)
     assert np.argwhere(placed > 128).mean(axis=0)[::-1] * square.side / len(placed) + square[:2] == pytest.approx(
         [250, 240], abs=2
@@ -136,7 +126,7 @@ def test_integrity_and_correction_follow_the_papers_formulas():
     embeddings = torch.randn(2, 5, 512)
     result = Correction(512)(embeddings)
     assert (result.integrity[:, 0] == 1).all() and torch.equal(result.embeddings[:, 0], embeddings[:, 0])
-    assert torch.allclose(result.integrity.log(), -5 * result.surprise.norm(dim=2) / 512, atol=1e-6)
+    assert torch.allclose(result.integrity.log(), -5 * result.prediction_error.norm(dim=2) / 512, atol=1e-6)
     assert torch.allclose(
         result.embeddings - embeddings, (1 - result.integrity[..., None]) * result.residual, atol=1e-6
     )

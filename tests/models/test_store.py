@@ -5,22 +5,21 @@ import os
 from collections import OrderedDict
 from dataclasses import replace
 
-import huggingface_hub
 import numpy as np
 import pytest
 import torch
 import torchvision
 from torch import nn
 
-from checkpoints import of_five, published_resnet
-from framewitness import FramewitnessError, examine, open_case
+from checkpoints import ensemble_checkpoint, published_resnet
+from framewitness import examine, open_case
 from framewitness.case.file import save_case
 from framewitness.case.heat import stored_heat
 from framewitness.evidence.face.spatial import vote
 from framewitness.fusion.calibration import keep_calibrations
 from framewitness.models import installed, store
 from framewitness.models.architectures import ClipNetwork
-from framewitness.models.checkpoints import fitted
+from framewitness.models.checkpoints import match_tensors
 from framewitness.models.inputs import view_of
 from framewitness.models.registry import chosen, detector, weights_of
 from framewitness.pipeline.selection import model_digests, selected
@@ -33,7 +32,7 @@ from videos import portrait
 )
 def test_a_published_checkpoint_scores_as_its_own_network_does(name, classifier, tmp_path, command):
     record = detector(name)
-    theirs = of_five(record, classifier, tmp_path)
+    theirs = ensemble_checkpoint(record, classifier, tmp_path)
     assert command("models", "add", tmp_path)[0] == 0
     view = view_of(record, portrait(0), np.array([80.0, 50, 170, 170]))
     kinetics = (0.43216, 0.394666, 0.37645), (0.22803, 0.22145, 0.216989)
@@ -64,7 +63,7 @@ def test_an_installed_model_is_shown_and_counts_only_once_calibrated(face_clip, 
     assert selected(Options(models=("resnet18",)))[0].uncalibrated == ("resnet18",)
     assert command("models", "remove", "resnet18")[0] == 0 and not weights_of("resnet18").exists()
     (person,) = open_case(tmp_path / "a.fwcase").analysis.people
-    assert np.isfinite(person.evidence["spatial"].series["lane.resnet18"]).all()
+    assert np.isfinite(person.detectors["resnet18"].lane).all()
     assert stored_heat(person, 0, "resnet18").square.side > stored_heat(person, 0).square.side
 
 
@@ -79,12 +78,12 @@ def test_unpublished_names_are_matched_and_a_run_of_frames_is_scored(face_clip, 
     kept = installed._loaded("cnn-lstm", "").state_dict()
     assert all(torch.equal(value, kept[key].cpu()) for key, value in ours.state_dict().items())
     (person,) = examine(face_clip, models=["keen", "cnn_lstm"]).analysis.people
-    assert np.isfinite(person.evidence["spatial"].series["lane.cnn-lstm"]).all()
+    assert np.isfinite(person.detectors["cnn-lstm"].lane).all()
     assert stored_heat(person, 1, "cnn-lstm", reach=3) and not stored_heat(person, 1, "cnn-lstm")
 
 
 def test_the_raft_model_needs_raft(face_clip, tmp_path, command):
-    of_five(detector("r3d18-raft"), "fc", tmp_path)
+    ensemble_checkpoint(detector("r3d18-raft"), "fc", tmp_path)
     command("models", "add", tmp_path)
     assert "raft has no trained weights" in command("analyze", face_clip, "--model", "r3d18-raft")[2]
     torch.save(torchvision.models.optical_flow.raft_small().state_dict(), tmp_path / store.RAFT_FILE)
@@ -96,13 +95,15 @@ def test_the_raft_model_needs_raft(face_clip, tmp_path, command):
 
 def test_tensors_are_paired_only_where_there_is_no_doubt():
     a, b, c = torch.ones(2, 3), torch.ones(3, 3), 2 * torch.ones(3, 3)
-    assert fitted({"y.weight": b, "x.weight": a}, {"a.weight": a, "b.weight": c}, False)["b.weight"] is b
+    assert match_tensors({"y.weight": b, "x.weight": a}, {"a.weight": a, "b.weight": c}, False)["b.weight"] is b
     with pytest.raises(ValueError, match="ambiguous"):
-        fitted({"y.weight": b, "z.weight": c, "x.weight": a}, {"a.weight": a, "b.weight": b, "c.weight": c}, False)
+        match_tensors(
+            {"y.weight": b, "z.weight": c, "x.weight": a}, {"a.weight": a, "b.weight": b, "c.weight": c}, False
+        )
     with pytest.raises(ValueError, match="other shapes"):
-        fitted({"x.weight": a}, {"a.weight": b}, False)
+        match_tensors({"x.weight": a}, {"a.weight": b}, False)
     with pytest.raises(ValueError, match="missing"):
-        fitted({"x.weight": a}, {"a.weight": a}, True)
+        match_tensors({"x.weight": a}, {"a.weight": a}, True)
 
 
 class Trap:
@@ -131,28 +132,6 @@ def test_bad_files_are_refused_and_the_installed_copy_stays(tmp_path, command):
     assert "comes with the program" in command("models", "remove", "keen")[2]
     assert "nothing for efficientnet-b4" in command("models", "add", "soft-vote", "--from", tmp_path)[2]
     assert weights_of("resnet18").read_bytes() == before and not (tmp_path / "ran").exists()
-
-
-def test_a_download_is_pinned_reports_progress_and_fails_plainly(tmp_path, monkeypatch):
-    asked, reported = [], []
-
-    def hub(repository, file, revision, tqdm_class, **_):
-        asked.append((repository, file, revision))
-        if file != "resnet18_best.pth":
-            raise huggingface_hub.errors.LocalEntryNotFoundError("403")
-        with tqdm_class(total=4 << 20, mininterval=0) as bar:
-            bar.update(1 << 20)
-        return published_resnet(tmp_path)
-
-    monkeypatch.setattr(huggingface_hub, "hf_hub_download", hub)
-    store.download("resnet18", lambda *state: reported.append(state))
-    assert asked == [("abraraltaf92/deepfake-detection-models", "resnet18_best.pth", "v2-2026-05-07")]
-    assert (1, 4) in reported and store.entry("resnet18").installed
-    with pytest.raises(FramewitnessError, match=r"Cannot download xception\.pt"):
-        store.download("xception", print)
-    with pytest.raises(FramewitnessError, match="No weights are published"):
-        store.download("icr-net", print)
-    assert list(weights_of("resnet18").parent.iterdir()) == [weights_of("resnet18")]
 
 
 def test_the_presets_vote_on_probabilities():

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 from framewitness.cli.analysis import add_analysis_options
 from framewitness.cli.output import Progress, harmless
 from framewitness.cli.tables import evaluation_text
-from framewitness.errors import FramewitnessError
+from framewitness.errors import ErrorCode, FramewitnessError
+from framewitness.storage import check_outputs
 
 if TYPE_CHECKING:
     from framewitness.lab.data.manifest import Clip
@@ -21,10 +22,11 @@ def add_commands(commands: _SubParsersAction) -> None:
     calibrator = commands.add_parser("calibrate", help="fit the verdict to labelled clips")
     splitter = commands.add_parser("split", help="share labelled clips out by person into train, val and test")
     trainer.add_argument("recipe", metavar="RECIPE", help="a model's name, or a TOML file")
-    runs = (evaluator, evaluate), (trainer, train), (calibrator, calibrate), (splitter, split)
-    for (parser, run), usual in zip(runs, ("all", "train", "val", "all"), strict=True):
+    handlers = (evaluator, evaluate), (trainer, train), (calibrator, calibrate), (splitter, split)
+    for (parser, run), default_split in zip(handlers, ("all", "train", "val", "all"), strict=True):
         parser.add_argument("manifest", type=Path, metavar="MANIFEST.csv", help="or a folder with real/ and fake/")
-        parser.add_argument("--split", metavar="NAME", help=f"default: {usual}")
+        parser.add_argument("--split", metavar="NAME", help=f"default: {default_split}")
+        parser.add_argument("--overwrite", action="store_true")
         parser.set_defaults(run=run)
     evaluator.add_argument("--json", action="store_true")
     evaluator.add_argument("--plots", type=Path, metavar="FILE.png", help="draw the ROC and calibration curves")
@@ -51,18 +53,27 @@ def add_commands(commands: _SubParsersAction) -> None:
     parser.add_argument("--severity", type=int, choices=[1, 2, 3], default=2, help="default: 2")
     parser.add_argument("--pattern", type=str.lower, choices=["consecutive", "spread"], default="consecutive")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--overwrite", action="store_true")
     parser.set_defaults(run=corrupt)
 
 
-def _clips(manifest: Path, name: str | None, usual: str | None = None) -> list["Clip"]:
-    """A manifest without splits is used whole."""
+def _clips(manifest: Path, name: str | None, default: str | None = None) -> list["Clip"]:
+    """The clips of the split `name`, or else of `default`. A manifest without splits is used whole."""
     from framewitness.lab.data.manifest import read_manifest, require_files
 
     clips = read_manifest(manifest, name)
-    if name is None and usual and any(clip.split for clip in clips):
-        clips = read_manifest(manifest, usual)
+    if name is None and default and any(clip.split for clip in clips):
+        clips = read_manifest(manifest, default)
     require_files(clips)
     return clips
+
+
+def _check_output(out: Path | None, manifest: Path, *inputs: Path | None) -> None:
+    """Apply the overwrite rule before any long work. No input may be replaced, nor a clip of any split."""
+    from framewitness.lab.data.manifest import read_manifest
+
+    if out:
+        check_outputs([out], [manifest, *inputs, *(clip.path for clip in read_manifest(manifest))])
 
 
 def train(options: Namespace) -> None:
@@ -70,19 +81,20 @@ def train(options: Namespace) -> None:
     from framewitness.lab.train.recipe import read_recipe
 
     recipe, clips = read_recipe(options.recipe), _clips(options.manifest, options.split, "train")
+    for manifest in options.manifest, *options.more:
+        _check_output(options.out, manifest, Path(options.recipe))
     for number, manifest in enumerate(options.more, 1):
         clips += [replace(clip, collection=number) for clip in _clips(manifest, None, "train")]
     held_out = [clip for clip in read_manifest(options.manifest) if clip.split == "val" != clips[0].split]
-    from framewitness.lab.train.dispatch import Material, train
+    from framewitness.lab.train.dispatch import TrainingData, train
 
-    train(recipe, Material(clips, held_out, options.crops, options.drawn), options.out)
+    train(recipe, TrainingData(clips, held_out, options.crops, options.drawn), options.out)
 
 
 def split(options: Namespace) -> None:
     from framewitness.lab.data.splits import SHARES, split, write_manifest
 
-    if options.out.exists():
-        raise FramewitnessError(f"{options.out} exists; choose another name.")
+    _check_output(options.out, options.manifest)
     clips = split(_clips(options.manifest, options.split))
     write_manifest(clips, options.out)
     for name in SHARES:
@@ -96,21 +108,22 @@ def calibrate(options: Namespace) -> None:
     from framewitness.lab.evaluate.calibrate import UNCALIBRATED, calibrate, for_calibration
     from framewitness.lab.evaluate.error_rates import with_error_rates
     from framewitness.models.registry import chosen
-    from framewitness.pipeline.selection import model_digests
+    from framewitness.pipeline import model_digests
     from framewitness.present.wording import trust
     from framewitness.records import Options
-    from framewitness.storage import check_outputs
 
-    job = Options(models=tuple(options.model))
-    installed = {record.name for record in chosen(job.models) if not record.shipped}
+    analysis_options = Options(models=tuple(options.model))
+    installed = {record.name for record in chosen(analysis_options.models) if not record.shipped}
     if not (installed or options.out):
-        raise FramewitnessError("Name the file to write with --out.")
-    model_digests(job.models)  # Fails now if weights are missing.
+        raise FramewitnessError("Name the file to write with --out.", ErrorCode.INVALID_ARGUMENT)
+    model_digests(analysis_options.models)  # Fails now if weights are missing.
     clips = for_calibration(_clips(options.manifest, options.split, "val"))
     held_out = {name: _clips(options.manifest, name) for name in options.measure}
-    check_outputs([options.out] if options.out else [], [options.manifest, *(clip.path for clip in clips)])
-    calibrations = calibrate(clips, analyse_all(clips, job, UNCALIBRATED), job.models)
-    measured = {name: (listed, analyse_all(listed, job, calibrations[0])) for name, listed in held_out.items()}
+    _check_output(options.out, options.manifest)
+    calibrations = calibrate(clips, analyse_all(clips, analysis_options, UNCALIBRATED), analysis_options.models)
+    measured = {
+        name: (listed, analyse_all(listed, analysis_options, calibrations[0])) for name, listed in held_out.items()
+    }
     calibrations[0] = with_error_rates(calibrations[0], measured)
     if options.out:
         save_calibrations(calibrations, options.out)
@@ -129,16 +142,15 @@ def evaluate(options: Namespace) -> None:
     from framewitness.pipeline.selection import selected
     from framewitness.present.wording import model_caveats
     from framewitness.records import Options
-    from framewitness.storage import check_outputs
 
     clips = _clips(options.manifest, options.split)
-    check_outputs([options.plots] if options.plots else [], [options.manifest, *(clip.path for clip in clips)])
+    _check_output(options.plots, options.manifest, options.calibration)
     clips = clips if options.sample is None else sample(clips, options.sample)
-    job, calibration = selected(Options(options.depth, tuple(options.model)), options.calibration)
-    analyses = analyse_all(clips, job, calibration)
-    results = {**evaluate(clips, analyses), "caveats": model_caveats(job)}
+    analysis_options, calibration = selected(Options(options.depth, tuple(options.model)), options.calibration)
+    analyses = analyse_all(clips, analysis_options, calibration)
+    results = {**evaluate(clips, analyses), "caveats": model_caveats(analysis_options)}
     if options.corruptions:
-        results["corruptions"] = robustness(clips, analyses, job, calibration)
+        results["corruptions"] = robustness(clips, analyses, analysis_options, calibration)
     print(json.dumps(results) if options.json else harmless(evaluation_text(results)))
     if options.plots:
         from framewitness.lab.evaluate.curves import write_curves
@@ -152,7 +164,9 @@ def corrupt(options: Namespace) -> None:
 
     kind = options.kind.lower().replace("_", "-").replace(" ", "-").replace(".", "")
     if kind not in LEVELS:
-        raise FramewitnessError(f"There is no corruption called {options.kind!r}; they are {', '.join(LEVELS)}.")
+        raise FramewitnessError(
+            f"There is no corruption called {options.kind!r}; they are {', '.join(LEVELS)}.", ErrorCode.INVALID_ARGUMENT
+        )
     corruption = Corruption(kind, options.severity, options.pattern)
     with Progress(options.video.name) as progress:
         write_corrupted(options.video, options.out, corruption, abs(options.seed), progress)

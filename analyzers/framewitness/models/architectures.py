@@ -11,15 +11,16 @@ from framewitness.models.icr import Corrected, Correction
 from framewitness.models.record import ModelRecord
 
 LSTM_WIDTH = 224
-"""With the Transformer's sizes below, it gives the published parameter count; the sizes themselves are unpublished."""
+"""Hidden units in each direction. This and the Transformer's sizes are unpublished, and inferred from the published
+parameter counts."""
 
 
-class _Recurrent(nn.LSTM):
+class _LstmHead(nn.LSTM):
     def forward(self, embeddings: torch.Tensor) -> torch.Tensor:  # type: ignore[override]
         return super().forward(embeddings)[0]
 
 
-class _Attentive(nn.Module):
+class _TransformerHead(nn.Module):
     def __init__(self, width: int, frames: int) -> None:
         super().__init__()
         self.positions = nn.Parameter(torch.zeros(1, frames, width))
@@ -30,7 +31,7 @@ class _Attentive(nn.Module):
         return self.encoder(embeddings + self.positions[:, : embeddings.shape[1]])
 
 
-class Judgement(NamedTuple):
+class ClipOutputs(NamedTuple):
     logits: torch.Tensor
     steps: torch.Tensor
     """The backbone's features, as (batch, steps in time, width)."""
@@ -51,10 +52,10 @@ class ClipNetwork(nn.Module):
         self.over_time: nn.Module = nn.Identity()
         hidden: list[nn.Module] = []
         if record.head == "lstm":
-            self.over_time = _Recurrent(width, LSTM_WIDTH, 2, batch_first=True, bidirectional=True)
+            self.over_time = _LstmHead(width, LSTM_WIDTH, 2, batch_first=True, bidirectional=True)
             width = 2 * LSTM_WIDTH
         elif record.head == "transformer":
-            self.over_time = _Attentive(width, record.frames)
+            self.over_time = _TransformerHead(width, record.frames)
             hidden, width = [nn.Linear(width, width // 2), nn.ReLU()], width // 2
         elif record.head == "icr":
             self.over_time = Correction(width)
@@ -75,12 +76,12 @@ class ClipNetwork(nn.Module):
             return self.backbone.norm(self.backbone.blocks[-1](tokens))[:, 0].unflatten(0, clips.shape[:2])
         return self.features(maps).mean((2, 3)).unflatten(0, clips.shape[:2])
 
-    def judge(self, clips: torch.Tensor) -> Judgement:
+    def outputs(self, clips: torch.Tensor) -> ClipOutputs:
         steps = self.steps(clips)
         timed = self.over_time(steps)
         corrected = timed if isinstance(timed, Corrected) else None
         outputs = self.head((corrected.embeddings if corrected else timed).mean(1))
-        return Judgement(outputs[:, 0] if outputs.shape[1] == 1 else outputs[:, 1] - outputs[:, 0], steps, corrected)
+        return ClipOutputs(outputs[:, 0] if outputs.shape[1] == 1 else outputs[:, 1] - outputs[:, 0], steps, corrected)
 
     def forward(self, clips: torch.Tensor) -> torch.Tensor:
-        return self.judge(clips).logits
+        return self.outputs(clips).logits

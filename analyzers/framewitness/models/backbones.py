@@ -11,6 +11,7 @@ from framewitness.models.record import ModelRecord
 
 IMAGENET = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 KINETICS = (0.43216, 0.394666, 0.37645), (0.22803, 0.22145, 0.216989)
+"""The mean and standard deviation of red, green and blue, from 0 to 1, in each pretraining set."""
 
 
 def backbone_of(record: ModelRecord, pretrained: bool | str) -> tuple[Any, int]:
@@ -29,13 +30,13 @@ def backbone_of(record: ModelRecord, pretrained: bool | str) -> tuple[Any, int]:
 
 
 def inflate(volume: nn.Module, flat: nn.Module) -> None:
-    """Give a 3D ResNet a 2D one's weights in the middle step of each kernel, so that it starts by seeing alike."""
+    """Put a 2D ResNet's weights in the middle step of a 3D one's kernels, so that both give the same features."""
     for target, source in zip(volume.state_dict().values(), flat.state_dict().values(), strict=True):
         (target.zero_()[:, :, target.shape[2] // 2] if target.ndim == 5 else target).copy_(source)
 
 
 def last_map(backbone: Any, images: torch.Tensor) -> torch.Tensor:
-    """The last features that still have a place in the picture. A transformer's are its last block's input."""
+    """The last features that are still laid out over the picture. A transformer's are its last block's input."""
     if isinstance(backbone, timm.models.VisionTransformer):
         return backbone.blocks[:-1](backbone._pos_embed(backbone.patch_embed(images)))
     if isinstance(backbone, torchvision.models.video.VideoResNet):

@@ -16,7 +16,7 @@ from framewitness.models.registry import detector
 
 
 def _attribute(network: FaceNetwork | ClipNetwork, inputs: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-    """The logit, and each place's share of it times the number of places."""
+    """The logit, and each patch's share of it times the number of patches."""
     network.requires_grad_(False)
     logits: list[torch.Tensor] = []
     # Gradients are wanted at the last feature map only, which spares a backward pass through the backbone.
@@ -31,7 +31,7 @@ def _attribute(network: FaceNetwork | ClipNetwork, inputs: torch.Tensor) -> tupl
 
 
 def gradcam(network: FaceNetwork, face: np.ndarray) -> np.ndarray:
-    """A logit for each place in the crop."""
+    """A logit for each patch of the crop."""
     assert network.head.bias is not None
     return (_attribute(network, torch.from_numpy(face.copy()))[1][0, 0] + network.head.bias).numpy()
 
@@ -44,5 +44,9 @@ def clip_gradcam(network: ClipNetwork, crops: torch.Tensor) -> tuple[float, np.n
 
 
 @cache
-def shipped(name: str) -> FaceNetwork:
+def torch_detector(name: str) -> FaceNetwork:
+    """A shipped detector as a torch module, which Grad-CAM needs for its gradients."""
     return load_network(detector(name))
+
+
+shipped = torch_detector

@@ -5,13 +5,16 @@ from typing import NamedTuple
 import torch
 from torch import nn
 
+INTEGRITY_DECAY = 5
+"""The paper's constant for how fast integrity falls as the prediction error grows."""
+
 
 class Corrected(NamedTuple):
-    """Each as (batch, frames, ...)."""
+    """The corrected embeddings and the terms that made them, each as (batch, frames, ...)."""
 
     embeddings: torch.Tensor
     integrity: torch.Tensor
-    surprise: torch.Tensor
+    prediction_error: torch.Tensor
     """Each embedding less its prediction."""
     residual: torch.Tensor
 
@@ -27,7 +30,7 @@ class Correction(nn.Module):
 
     def forward(self, embeddings: torch.Tensor) -> Corrected:
         predicted = self.predict(self.memory(embeddings)[0])
-        surprise = embeddings - torch.cat([embeddings[:, :1], predicted[:, :-1]], 1)
-        integrity = torch.exp(-5 * surprise.norm(dim=2) / embeddings.shape[2])
+        prediction_error = embeddings - torch.cat([embeddings[:, :1], predicted[:, :-1]], 1)
+        integrity = torch.exp(-INTEGRITY_DECAY * prediction_error.norm(dim=2) / embeddings.shape[2])
         residual = self.repair(embeddings.transpose(1, 2)).transpose(1, 2)
-        return Corrected(embeddings + (1 - integrity[..., None]) * residual, integrity, surprise, residual)
+        return Corrected(embeddings + (1 - integrity[..., None]) * residual, integrity, prediction_error, residual)

@@ -24,6 +24,7 @@ _one_at_a_time = threading.Lock()
 
 
 def untrained(name: str) -> nn.Module:
+    """The named model's architecture, with random weights."""
     return raft_small() if name == RAFT else ClipNetwork(detector(name))
 
 
@@ -35,16 +36,17 @@ def _loaded(name: str, _digest: str) -> nn.Module:
 
 
 def flow(before: np.ndarray, after: np.ndarray) -> np.ndarray:
+    """RAFT's optical flow, as `inputs.Flow` describes."""
     pictures = (torch.from_numpy(each).to(DEVICE).permute(0, 3, 1, 2) / 127.5 - 1 for each in (before, after))
     return _loaded(RAFT, digest(RAFT))(*pictures)[-1].permute(0, 2, 3, 1).contiguous().cpu().numpy()
 
 
 def read_views(name: str, views: Sequence[View]) -> tuple[float, list[np.ndarray]]:
-    """The logit, and a heat map for each view."""
+    """Run an installed detector on a face in one or more frames. Returns its logit, and a heat map for each view."""
     record = detector(name)
     with _one_at_a_time:
         network, crops = _loaded(name, digest(name)), crops_of(record, views, flow)
         assert isinstance(network, ClipNetwork)
         logit, maps = clip_gradcam(network, torch.from_numpy(crops).to(DEVICE))
     steps = spread(len(maps), len(views))
-    return logit, [record.placed(maps[step], view.box) for step, view in zip(steps, views, strict=True)]
+    return logit, [record.heat_map(maps[step], view.box) for step, view in zip(steps, views, strict=True)]

@@ -7,14 +7,17 @@ from torch import nn
 from framewitness.models.icr import Corrected, Correction
 from framewitness.models.registry import weights_of
 
-EMBEDDING, WIDTH = 1280, 64
+EMBEDDING = 1280
+"""The length of the every-frame detector's embedding."""
+WIDTH = 64
+"""Its principal components that the correction works on, which keeps the recurrent layer small."""
 
 
 class IntegrityNetwork(nn.Module):
     """Takes embeddings as (batch, frames, width), and gives each frame the probability that it is intact.
 
     ICR-Net's own integrity says that a frame was unexpected, which holds for the first good frame after damage too.
-    So a small network, taught on known damage, reads it together with how each frame differs from the others.
+    So a small network, trained on known damage, reads it together with how each frame differs from the others.
     """
 
     centre: torch.Tensor
@@ -35,11 +38,11 @@ class IntegrityNetwork(nn.Module):
         return self.correction((embeddings - self.centre) @ self.axes)
 
     def damage_logits(self, embeddings: torch.Tensor, corrected: Corrected) -> torch.Tensor:
-        signs = self.signs(embeddings - self.centre)
-        odd = signs - signs.mean(1, keepdim=True)
-        spread = odd.abs().mean(1, keepdim=True).expand_as(odd)
+        features = self.signs(embeddings - self.centre)
+        deviation = features - features.mean(1, keepdim=True)
+        spread = deviation.abs().mean(1, keepdim=True).expand_as(deviation)
         integrity = corrected.integrity.detach()[..., None]
-        return self.damage(torch.cat([odd, spread, integrity, signs[..., :1]], 2).transpose(1, 2))
+        return self.damage(torch.cat([deviation, spread, integrity, features[..., :1]], 2).transpose(1, 2))
 
     def forward(self, embeddings: torch.Tensor) -> torch.Tensor:
         return torch.sigmoid(-self.damage_logits(embeddings, self.correct(embeddings)))

@@ -1,4 +1,4 @@
-"""A face detector as a torch module: a backbone, a logit for each place in the face, and their soft maximum."""
+"""A face detector as a torch module: a backbone, a logit for each patch of the face, and their soft maximum."""
 
 import math
 from pathlib import Path
@@ -14,9 +14,9 @@ from framewitness.models.registry import weights_of
 from framewitness.storage import replacing
 
 
-def pool(places: torch.Tensor) -> torch.Tensor:
-    """One logit for each face, which a small altered region can raise."""
-    return places.flatten(1).logsumexp(1) - math.log(places.shape[1] * places.shape[2])
+def pool(patch_logits: torch.Tensor) -> torch.Tensor:
+    """The soft maximum over each face's patches: one logit, which a small altered region can raise."""
+    return patch_logits.flatten(1).logsumexp(1) - math.log(patch_logits.shape[1] * patch_logits.shape[2])
 
 
 class FaceNetwork(nn.Module):
@@ -52,16 +52,16 @@ class FaceNetwork(nn.Module):
             )
         return self.features(self.trunk(features))
 
-    def places(self, crops: torch.Tensor) -> torch.Tensor:
+    def patch_logits(self, crops: torch.Tensor) -> torch.Tensor:
         """Logits as (batch, rows, columns). While patches are dropped in training, as (batch, patches, 1)."""
         return self.head(self.feature_map(crops))[:, 0]
 
     def forward(self, crops: torch.Tensor) -> torch.Tensor:
-        return pool(self.places(crops))
+        return pool(self.patch_logits(crops))
 
 
-class Readings(nn.Module):
-    """All that an analysis takes from one pass: the logit, the logit of each place, and the embedding."""
+class FaceOutputs(nn.Module):
+    """All that an analysis takes from one pass: the logit, the logit of each patch, and the embedding."""
 
     def __init__(self, network: FaceNetwork) -> None:
         super().__init__()
@@ -69,8 +69,8 @@ class Readings(nn.Module):
 
     def forward(self, crops: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
         features = self.network.feature_map(crops)
-        places = self.network.head(features)[:, 0]
-        return pool(places), places, features.mean((2, 3))
+        patch_logits = self.network.head(features)[:, 0]
+        return pool(patch_logits), patch_logits, features.mean((2, 3))
 
 
 def load_network(record: ModelRecord, weights: Path | None = None) -> FaceNetwork:

@@ -1,4 +1,4 @@
-"""A model is a backbone, a head over time, and a record of its input."""
+"""The record that describes a face detector: its backbone, its head, and how its input is cut from the frames."""
 
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
@@ -7,6 +7,9 @@ import cv2
 import numpy as np
 
 from framewitness.media.crop import Square, crop, square_around
+
+MARGIN_ALLOWANCE = 0.4
+"""Room in a heat map for a margin in pixels, as a share of the box's longer side: 40 px around a 200 px face."""
 
 
 class Checkpoint(NamedTuple):
@@ -29,8 +32,9 @@ class ModelRecord:
     """A timm model name, with the tag of the weights that training starts from, or one of torchvision's."""
     size: int
     """Side of the input, in pixels."""
-    head: Literal["places", "mean", "volume", "lstm", "transformer", "icr"] = "places"
-    """`places` is the shipped detectors' logit for each place in one face, and `volume` pools a 3D backbone."""
+    head: Literal["patches", "mean", "volume", "lstm", "transformer", "icr"] = "patches"
+    """`patches` gives a logit for each patch of one face, `mean` averages the frames, and `volume` pools a 3D
+    backbone. The others read the frames' embeddings in order."""
     frames: int = 1
     """Frames of a clip that it reads."""
     consecutive: bool = False
@@ -47,31 +51,41 @@ class ModelRecord:
     """The crop keeps the box's shape and is stretched to a square."""
     classes: int = 1
     """With two outputs, the second is for a fake."""
+    shipped: bool = False
+    """Its weights come with the program."""
     every_frame: bool = False
-    vote: float = 1.0
+    """It is quick enough to score every frame. The others score a sample."""
+    vote_weight: float = 1.0
     """Its weight in the mean of the detectors' scores."""
     blur_bias: float = 0.0
     """How far the worst blur that is still judged raises the logit of real faces, on the val split."""
-    usual_heat: tuple[tuple[float, ...], ...] = ((0,),)
-    """How much warmer than the rest each place is on real faces of the train split. It is taken off every map."""
+    mean_real_heat: tuple[tuple[float, ...], ...] = ((0,),)
+    """Each patch's average logit on real faces of the train split, above the median patch's. It is subtracted from
+    every heat map."""
     blocks: int | None = None
     """How many of a transformer's blocks are kept."""
     options: dict[str, Any] = field(default_factory=dict)
+    """Further arguments for `timm.create_model`."""
     checkpoint: Checkpoint | None = None
 
     @property
-    def shipped(self) -> bool:
-        return self.head == "places"
+    def has_patch_head(self) -> bool:
+        """It reads one face and gives a logit for each patch, so it can run on ONNX Runtime, heat map included."""
+        return self.head == "patches"
+
+    @property
+    def vote(self) -> float:
+        return self.vote_weight
 
     @property
     def sequential(self) -> bool:
         """It judges a run of frames as a whole. The others' score for a clip is the mean of its frames'."""
-        return self.head not in ("places", "mean")
+        return self.head not in ("patches", "mean")
 
     @property
     def heat_scale(self) -> float:
         """Heat maps are kept for a square of this many times the box's longer side."""
-        return self.scale + 0.4 * bool(self.margin)
+        return self.scale + MARGIN_ALLOWANCE * bool(self.margin)
 
     def square(self, box: np.ndarray) -> Square:
         """The smallest square that holds the crop."""
@@ -84,7 +98,7 @@ class ModelRecord:
         return sides / sides.max() if self.stretch else np.ones(2)
 
     def crop(self, image: np.ndarray, box: np.ndarray) -> np.ndarray:
-        """A shipped detector's input. The others' comes from `models.inputs`."""
+        """The input of a detector with a patch head. The others' comes from `models.inputs`."""
         return crop(image, box, self.scale, self.size, self.drop)
 
     def frame(self, patch: np.ndarray, box: np.ndarray) -> np.ndarray:
@@ -94,12 +108,15 @@ class ModelRecord:
         method = cv2.INTER_AREA if min(patch.shape[:2]) > self.size else cv2.INTER_LINEAR
         return cv2.resize(patch, (self.size, self.size), interpolation=method)
 
-    def placed(self, places: np.ndarray, box: np.ndarray) -> np.ndarray:
-        """A map over the crop as it is shown, over the square of `heat_scale`. What was not seen stays cold."""
-        if self.shipped:
-            unusual = places - np.array(self.usual_heat, np.float32)
-            return unusual + (np.logaddexp.reduce(places, axis=None) - np.logaddexp.reduce(unusual, axis=None))
-        side = 2 * len(places)
+    def heat_map(self, patch_logits: np.ndarray, box: np.ndarray) -> np.ndarray:
+        """The network's map as it is shown, over the square of `heat_scale`. What the crop left out stays cold."""
+        if self.has_patch_head:
+            excess = patch_logits - np.array(self.mean_real_heat, np.float32)
+            # The shift keeps the soft maximum of the map, which is the face's logit.
+            return excess + (np.logaddexp.reduce(patch_logits, axis=None) - np.logaddexp.reduce(excess, axis=None))
+        side = 2 * len(patch_logits)
         zoom = 2 * self._shape(box) * self.square(box).side / square_around(box, self.heat_scale).side
-        matrix = np.column_stack([np.diag(zoom), (side - 1) / 2 - zoom * (len(places) - 1) / 2])
-        return cv2.warpAffine(places, matrix, (side, side), borderValue=(float(places.min()),))
+        matrix = np.column_stack([np.diag(zoom), (side - 1) / 2 - zoom * (len(patch_logits) - 1) / 2])
+        return cv2.warpAffine(patch_logits, matrix, (side, side), borderValue=(float(patch_logits.min()),))
+
+    placed = heat_map

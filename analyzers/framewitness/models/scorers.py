@@ -1,4 +1,4 @@
-"""The shipped weights, ready to run."""
+"""The networks that an analysis runs on ONNX Runtime, and the small models that are only arrays."""
 
 from functools import cache
 from typing import Any, NamedTuple
@@ -6,41 +6,60 @@ from typing import Any, NamedTuple
 import numpy as np
 from safetensors.numpy import load_file
 
+from framewitness.cache import BUNDLED
 from framewitness.faces.align import SIZE
+from framewitness.models.hub import BACKBONES, is_bundled
 from framewitness.models.registry import DETECTORS, WINDOW, detector, installed_weights, weights_of
-from framewitness.runtime import BUNDLED, Network
+from framewitness.runtime import Network
 from framewitness.storage import sha256_of
 
-OVER_TIME = ("temporal", "integrity")
-"""The networks that run beside the face detectors."""
+SEQUENCE_NETWORKS = ("temporal", "integrity")
+"""The networks that read a sequence of frames, beside the face detectors."""
 
 
 class Reading(NamedTuple):
+    """What a detector makes of one face."""
+
     logit: float
-    places: np.ndarray
-    """A logit for each place in the crop. For these networks it equals the Grad-CAM map."""
+    patch_logits: np.ndarray
+    """A logit for each patch of the crop. For these networks it equals the Grad-CAM map."""
     embedding: np.ndarray
+
+    @property
+    def places(self) -> np.ndarray:
+        return self.patch_logits
 
 
 def digest(name: str) -> str:
-    """The installer's bundle holds the large networks only in converted form, with the hashes of their sources."""
-    noted = BUNDLED / f"{name}.sha256"
-    return noted.read_text("ascii") if noted.exists() else sha256_of(installed_weights(name))
+    """The SHA-256 of a model's weight file."""
+    if name in BACKBONES:
+        return BACKBONES[name].sha256
+    if is_bundled(name):  # The bundle holds the large networks only in converted form, with their sources' hashes.
+        return (BUNDLED / f"{name}.sha256").read_text("ascii")
+    return sha256_of(installed_weights(name))
 
 
 @cache
-def table(name: str) -> dict[str, np.ndarray]:
+def load_arrays(name: str) -> dict[str, np.ndarray]:
     """The arrays of a model that is small enough to need no network."""
     return load_file(weights_of(name))
 
 
 @cache
 def network(name: str) -> Network:
-    def build() -> Any:
+    """A shipped network or a hub backbone by name. `models.hub_encoders` describes the backbones' inputs."""
+
+    def build_backbone() -> Any:
+        from framewitness.models.hub_encoders import load_encoder
+
+        encoder = load_encoder(BACKBONES[name])
+        return encoder, encoder.example, encoder.varying_axes
+
+    def build_shipped() -> Any:
         import torch
 
         from framewitness.models.integrity import EMBEDDING, load_integrity
-        from framewitness.models.network import Readings, load_network
+        from framewitness.models.network import FaceOutputs, load_network
         from framewitness.models.temporal import load_temporal
 
         if name == "temporal":
@@ -48,19 +67,26 @@ def network(name: str) -> Network:
         if name == "integrity":
             return load_integrity(), torch.zeros(1, WINDOW, EMBEDDING), (1,)
         record = detector(name)
-        return Readings(load_network(record)), torch.zeros(1, record.size, record.size, 3), ()
+        return FaceOutputs(load_network(record)), torch.zeros(1, record.size, record.size, 3), ()
 
+    build = build_backbone if name in BACKBONES else build_shipped
     return Network(f"{name}-{digest(name)[:16]}", build, large=name in DETECTORS)
 
 
 def read_face(name: str, face: np.ndarray) -> Reading:
-    logit, places, embedding = network(name)(face[None])
-    return Reading(float(logit[0]), places[0], embedding[0])
+    """Run a detector on the crop that its record makes."""
+    logit, patch_logits, embedding = network(name)(face[None])
+    return Reading(float(logit[0]), patch_logits[0], embedding[0])
 
 
 def read_window(window: np.ndarray) -> float:
+    """The temporal network's logit for aligned faces as (WINDOW, side, side, 3)."""
     return float(network("temporal")(window[None])[0][0])
 
 
 def read_integrity(embeddings: np.ndarray) -> np.ndarray:
+    """For embeddings as (frames, width), the probability that each frame is undamaged."""
     return network("integrity")(embeddings[None])[0][0]
+
+
+table, OVER_TIME = load_arrays, SEQUENCE_NETWORKS

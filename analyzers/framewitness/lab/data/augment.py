@@ -9,6 +9,7 @@ import numpy as np
 from framewitness.lab.data.yuv import from_codec, to_codec
 
 FILTERS = (cv2.INTER_AREA, cv2.INTER_LINEAR, cv2.INTER_CUBIC, cv2.INTER_LANCZOS4)
+"""The resampling filters that an editor or a generator may have used."""
 
 
 def reframe(image: np.ndarray, zoom: float, drop: float, rng: np.random.Generator) -> np.ndarray:
@@ -37,7 +38,7 @@ def sharpen(image: np.ndarray, amount: float, radius: float = 1.2) -> np.ndarray
     return cv2.addWeighted(image, 1 + amount, cv2.GaussianBlur(image, (0, 0), radius), -amount, 0)
 
 
-def smear(images: np.ndarray, reach: int) -> np.ndarray:
+def temporal_blur(images: np.ndarray, reach: int) -> np.ndarray:
     """Each frame averaged with `reach` frames on either side."""
     return cv2.blur(images.reshape(len(images), -1), (1, 2 * reach + 1)).reshape(images.shape)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import av
 import numpy as np
 
-from framewitness.errors import FramewitnessError
+from framewitness.errors import ErrorCode, FramewitnessError
 from framewitness.lab.data.corruptions import GROUP, Corruption, Stream, corrupted
 from framewitness.media import Video
 from framewitness.media.container import open_container, packets, picture_stream
@@ -16,6 +16,7 @@ from framewitness.media.index import frame_step
 from framewitness.storage import check_outputs, replacing
 
 _CLOCK = Fraction(1, 90_000)
+"""Seconds in a tick of the copy's timestamps. It is MPEG's clock, in which the usual frame rates are exact."""
 _CONTAINERS = {".mp4": "mp4", ".mkv": "matroska"}
 
 
@@ -31,17 +32,17 @@ def write_corrupted(
 ) -> None:
     """The copy is lossless and silent, and each frame keeps its time, so it differs only by the corruption."""
     if out.suffix.lower() not in _CONTAINERS:
-        raise FramewitnessError(f"{out} must end in {' or '.join(_CONTAINERS)}.")
+        raise FramewitnessError(f"{out} must end in {' or '.join(_CONTAINERS)}.", ErrorCode.INVALID_ARGUMENT)
     check_outputs([out], [source])
     with Video(source) as video, replacing(out) as draft, draft.open("wb") as file:
-        frames, rng, about, stamp = video.frames(), np.random.default_rng(seed), stream_of(video), -1
+        frames, rng, source_stream, stamp = video.frames(), np.random.default_rng(seed), stream_of(video), -1
         with av.open(file, "w", _CONTAINERS[out.suffix.lower()]) as output:
-            stream = output.add_stream("libx264rgb", about.rate, {"qp": "0", "preset": "ultrafast"})
+            stream = output.add_stream("libx264rgb", source_stream.rate, {"qp": "0", "preset": "ultrafast"})
             assert isinstance(stream, av.VideoStream)
             stream.width, stream.height, stream.pix_fmt = video.width, video.height, "rgb24"
             stream.time_base = stream.codec_context.time_base = _CLOCK
             while group := list(islice(frames, GROUP)):
-                images = corrupted([frame.image for frame in group], corruption, about, rng)
+                images = corrupted([frame.image for frame in group], corruption, source_stream, rng)
                 for frame, image in zip(group, images, strict=True):
                     picture = av.VideoFrame.from_ndarray(np.ascontiguousarray(image), "rgb24")
                     picture.pts = stamp = max(stamp + 1, round(frame.time / _CLOCK))

@@ -10,12 +10,12 @@ import av
 import numpy as np
 from av.bitstream import BitStreamFilterContext
 
-from framewitness.lab.data.augment import smear
+from framewitness.lab.data.augment import temporal_blur
 from framewitness.lab.data.yuv import from_codec, to_codec
 from framewitness.media.decode import decode
 
 GROUP = 32
-"""Half of every this many frames are corrupted."""
+"""Frames are corrupted in groups of this many. Half of each group are hit, but for black frames."""
 LEVELS: dict[str, tuple[float, float, float]] = {
     "black": (8, 16, 24),
     "motion-blur": (1, 3, 6),
@@ -26,10 +26,14 @@ LEVELS: dict[str, tuple[float, float, float]] = {
     "h265-crf": (27, 39, 51),
     "h265-abr": (2, 8, 32),
 }
+"""Each corruption's three severities. In order, they are: black frames in a group; frames averaged on either side;
+the share of packets lost; bytes for each wrong one; and the codec's CRF, or the divisor of the source's bit rate."""
 PATTERNS = ("consecutive", "spread")
+"""The frames that are hit form one run, or are scattered."""
 _TRANSPORT_PACKET = 188
+"""Bytes in a packet of an MPEG transport stream."""
 _FIRST_STAMP = 20
-"""Late enough that no decoding time is negative, which would make the muxer shift them all."""
+"""The first timestamp, in frames. With an earlier one, a negative decoding time would make the muxer shift them all."""
 
 
 class Corruption(NamedTuple):
@@ -49,7 +53,7 @@ class Stream(NamedTuple):
     bit_rate: float
 
 
-def hit(corruption: Corruption, count: int, rng: np.random.Generator) -> np.ndarray:
+def hit_frames(corruption: Corruption, count: int, rng: np.random.Generator) -> np.ndarray:
     """Which of `count` frames are corrupted."""
     number = round(count * (corruption.level / GROUP if corruption.kind == "black" else 0.5))
     if corruption.pattern == "spread":
@@ -65,7 +69,7 @@ def damaged(
     if kind == "black":
         return [np.zeros_like(image) for image in images]
     if kind == "motion-blur":
-        return list(smear(np.stack(images), int(level)))
+        return list(temporal_blur(np.stack(images), int(level)))
     options = {"crf": str(level if kind.endswith("crf") else 18)}
     if kind.endswith("abr"):
         options = {"b": str(max(1000, round(stream.bit_rate / level)))}
@@ -81,7 +85,7 @@ def corrupted(
     images: Sequence[np.ndarray], corruption: Corruption, stream: Stream, rng: np.random.Generator
 ) -> list[np.ndarray]:
     """One group of frames, with those that are hit replaced."""
-    rows = zip(hit(corruption, len(images), rng), damaged(images, corruption, stream, rng), images, strict=True)
+    rows = zip(hit_frames(corruption, len(images), rng), damaged(images, corruption, stream, rng), images, strict=True)
     return [bad if chosen else good for chosen, bad, good in rows]
 
 

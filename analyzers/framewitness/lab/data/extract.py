@@ -1,13 +1,16 @@
 """Cached faces of labelled clips, for training."""
 
+import hashlib
 import logging
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
 from itertools import islice
-from typing import NamedTuple, TypeVar
+from typing import BinaryIO, NamedTuple, TypeVar
 
 import numpy as np
 
+from framewitness.cache import cached_file
 from framewitness.faces.align import mouth_view
 from framewitness.faces.detect import CONFIDENCE, Detection, refine, search
 from framewitness.faces.sightings import scenes
@@ -16,21 +19,26 @@ from framewitness.media import Video
 from framewitness.media.crop import crop, square_around
 from framewitness.records import Options
 from framewitness.series import resample, spread
-from framewitness.storage import cache_folder, replacing, sha256_of
+from framewitness.storage import sha256_of
 
 log = logging.getLogger(__name__)
 
+FACE_PIPELINE_VERSION = 1
 SCALE = 1.3
-"""Wider than any network's crop, which leaves room to shift and turn."""
-LARGEST = 288
+"""Side of a stored crop, as a multiple of the face box's. It leaves room to shift and turn a network's crop."""
+MAX_SIDE = 288
+"""The most pixels along a stored crop's side, at which the largest network's input needs no enlarging."""
 FACES_PER_CLIP = 12
-LONGEST = 200
-"""Frames read from the start of each clip."""
+"""Neighbouring frames are nearly alike, so more would add size and little variety."""
+MAX_FRAMES = 200
+"""Frames read from the start of each clip, which bounds the cache."""
+MAPPED_BYTES = 100_000
+"""Larger arrays stay on disk until they are read. Smaller ones are loaded, because a mapped one holds a file open."""
 
 
 class Faces(NamedTuple):
     images: np.ndarray
-    """Square RGB crops, at the clip's own resolution unless that is over `LARGEST`."""
+    """Square RGB crops, at the clip's own resolution unless that is over `MAX_SIDE`."""
     landmarks: np.ndarray
     """Five points for each crop, as fractions of its side."""
 
@@ -55,7 +63,7 @@ Kind = TypeVar("Kind", bound=NamedTuple)
 
 def faces_of(clip: Clip) -> Faces:
     """The largest face in evenly spread frames of a clip. The arrays are empty if it shows none."""
-    return cached(Faces, _sample, clip)
+    return cached("faces", Faces, _sample, clip)
 
 
 def box_in(image: np.ndarray) -> np.ndarray:
@@ -65,12 +73,12 @@ def box_in(image: np.ndarray) -> np.ndarray:
 
 def aligned_sequence_of(clip: Clip) -> AlignedSequence:
     """The most prominent unbroken track near the start of a clip. The arrays are empty if it shows no face."""
-    return cached(AlignedSequence, _follow, clip)
+    return cached("sequences", AlignedSequence, _follow, clip)
 
 
 def boxes_of(clip: Clip) -> Boxes:
     """Where the largest face is in every frame, interpolated between a few searches."""
-    return cached(Boxes, _locate, clip)
+    return cached("boxes", Boxes, _locate, clip)
 
 
 def gather(extract: Callable[[Clip], Kind], clips: Sequence[Clip], least: int = 1) -> dict[Clip, Kind]:
@@ -79,23 +87,34 @@ def gather(extract: Callable[[Clip], Kind], clips: Sequence[Clip], least: int = 
     return {clip: found for clip in clips if len((found := extract(clip))[0]) >= least}
 
 
-def cached(kind: type[Kind], make: Callable[[Video, Clip], Kind], clip: Clip, variant: str = "") -> Kind:
-    key = "-".join(filter(None, [sha256_of(clip.path), *map(str, clip.region or ()), variant]))
-    files = [cache_folder(kind.__name__.lower()) / f"{key}.{field}.npy" for field in kind._fields]
-    if not all(file.exists() for file in files):
+def cached(
+    folder: str, kind: type[Kind], make: Callable[[Video, Clip], Kind], clip: Clip, settings: tuple = ()
+) -> Kind:
+    """The arrays that `make` extracts from a clip, kept in `folder` of the cache.
+
+    They are made again if they are damaged, or if the clip, the tracker, the crops or the caller's `settings` change.
+    """
+    extraction = FACE_PIPELINE_VERSION, SCALE, MAX_SIDE, FACES_PER_CLIP, MAX_FRAMES
+    key = hashlib.sha256(repr((sha256_of(clip.path), clip.region, extraction, settings)).encode()).hexdigest()[:32]
+
+    @cache
+    def extracted() -> Kind:
         with Video(clip.path) as video:
-            for file, array in zip(files, make(video, clip), strict=True):
-                with replacing(file) as draft, draft.open("wb") as out:
-                    np.save(out, array)
-    return kind(*(np.load(file, mmap_mode="r" if file.stat().st_size > 10**5 else None) for file in files))
+            return make(video, clip)
+
+    def write(field: str, file: BinaryIO) -> None:
+        np.save(file, getattr(extracted(), field))
+
+    files = [cached_file(folder, f"{key}.{field}.npy", partial(write, field)) for field in kind._fields]
+    return kind(*(np.load(file, mmap_mode="r" if file.stat().st_size > MAPPED_BYTES else None) for file in files))
 
 
 def _largest_faces(video: Video, clip: Clip) -> Iterator[tuple[int, np.ndarray, Detection]]:
     """Frame number, picture and face. The last two are within the clip's region."""
     faces: list[Detection] = []
-    wanted = set(spread(min(len(video), LONGEST), FACES_PER_CLIP))
+    wanted = set(spread(min(len(video), MAX_FRAMES), FACES_PER_CLIP))
     x0, y0, x1, y1 = map(int, clip.region or (0, 0, video.width, video.height))
-    for frame in islice(video.frames(), LONGEST):
+    for frame in islice(video.frames(), MAX_FRAMES):
         if frame.index in wanted:
             image = np.ascontiguousarray(frame.image[y0:y1, x0:x1])
             faces = [face for face in refine(image, [face.box for face in faces]) if face.confidence >= 0.99]
@@ -109,7 +128,7 @@ def _sample(video: Video, clip: Clip) -> Faces:
     landmarks = []
     for _, image, face in _largest_faces(video, clip):
         left, top, side = square_around(face.box, SCALE)
-        images.append(crop(image, face.box, SCALE, len(images[0]) if images else min(side, LARGEST)))
+        images.append(crop(image, face.box, SCALE, len(images[0]) if images else min(side, MAX_SIDE)))
         landmarks.append((face.landmarks - (left, top)) / side)
     return Faces(np.array(images, np.uint8), np.array(landmarks, np.float32))
 
@@ -125,7 +144,7 @@ def _locate(video: Video, clip: Clip) -> Boxes:
 
 def _follow(video: Video, clip: Clip) -> AlignedSequence:
     pieces: dict[int, list[tuple[np.ndarray, np.ndarray, float, float]]] = defaultdict(list)
-    for scene in scenes(islice(video.frames(), LONGEST), Options(region=clip.region)):
+    for scene in scenes(islice(video.frames(), MAX_FRAMES), Options(region=clip.region)):
         for each in scene.sightings:
             mouth = mouth_view(scene.frame.image, each.face.landmarks)
             pieces[each.piece].append((each.stable, mouth, scene.frame.time, each.face.size))

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from framewitness.errors import FramewitnessError
+from framewitness.errors import ErrorCode, FramewitnessError
 from framewitness.media.folders import videos_in
 from framewitness.records import Box
 
@@ -34,12 +34,14 @@ class Clip:
 def read_manifest(path: Path, split: str | None = None) -> list[Clip]:
     clips = _from_folders(path) if path.is_dir() else _from_table(path)
     if not clips:
-        raise FramewitnessError(f"{path} lists no clips.")
+        raise FramewitnessError(f"{path} lists no clips.", ErrorCode.INVALID_DATA)
     if split is None:
         return clips
     splits = sorted({clip.split for clip in clips} - {""})
     if split.lower() not in splits:
-        raise FramewitnessError(f"{path} has no split called {split!r}; it has {', '.join(splits) or 'none'}.")
+        raise FramewitnessError(
+            f"{path} has no split called {split!r}; it has {', '.join(splits) or 'none'}.", ErrorCode.INVALID_ARGUMENT
+        )
     return [clip for clip in clips if clip.split == split.lower()]
 
 
@@ -63,39 +65,43 @@ def _header(lines: list[str], path: Path) -> tuple[int, str]:
         for separator in _SEPARATORS:
             if {"file", "label"} <= {_name(cell.strip().strip('"')) for cell in line.split(separator)}:
                 return number, separator
-    raise FramewitnessError(f"{path} needs a header row with the columns file and label.")
+    raise FramewitnessError(f"{path} needs a header row with the columns file and label.", ErrorCode.INVALID_DATA)
 
 
 def _from_table(path: Path) -> list[Clip]:
     try:
         lines = io.StringIO(path.read_text("utf-8-sig")).readlines()
     except UnicodeDecodeError:
-        raise FramewitnessError(f"{path} is not UTF-8 text; save it as “CSV UTF-8”.") from None
+        raise FramewitnessError(f"{path} is not UTF-8 text; save it as “CSV UTF-8”.", ErrorCode.INVALID_DATA) from None
     start, separator = _header(lines, path)
     reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True)
     clips: dict[tuple[Path, Box | None], Clip] = {}
     try:
         columns = [_name(cell) for cell in next(reader)]
         if twice := [name for name in ("file", "label", "split") if columns.count(name) > 1]:
-            raise FramewitnessError(f"{path} has two columns called {twice[0]}.")
+            raise FramewitnessError(f"{path} has two columns called {twice[0]}.", ErrorCode.INVALID_DATA)
         for cells in reader:
             if any(cell.strip() for cell in cells) and [_name(cell) for cell in cells] != columns:
                 where = f"Line {start + reader.line_num} of {path}"
                 clip = _clip(dict(zip(columns, (cell.strip() for cell in cells), strict=False)), path.parent, where)
                 other = clips.setdefault((clip.path, clip.region), clip)
                 if other.fake != clip.fake or other.split != clip.split:
-                    raise FramewitnessError(f"{where} lists {clip.path.name} again, with another label or split.")
+                    raise FramewitnessError(
+                        f"{where} lists {clip.path.name} again, with another label or split.", ErrorCode.INVALID_DATA
+                    )
     except csv.Error as error:
-        raise FramewitnessError(f"Line {start + reader.line_num} of {path} is not valid CSV: {error}.") from error
+        raise FramewitnessError(
+            f"Line {start + reader.line_num} of {path} is not valid CSV: {error}.", ErrorCode.INVALID_DATA
+        ) from error
     return list(clips.values())
 
 
 def _clip(row: dict[str, str], folder: Path, where: str) -> Clip:
     file, label = row.get("file", ""), row.get("label", "")
     if label.lower() not in _LABELS:
-        raise FramewitnessError(f"{where} has the label {label!r}; it must be real or fake.")
+        raise FramewitnessError(f"{where} has the label {label!r}; it must be real or fake.", ErrorCode.INVALID_DATA)
     if not file:
-        raise FramewitnessError(f"{where} names no file.")
+        raise FramewitnessError(f"{where} names no file.", ErrorCode.INVALID_DATA)
     return Clip(
         folder / file if (folder / file).exists() else folder / file.replace("\\", "/"),
         _LABELS[label.lower()],
@@ -111,7 +117,9 @@ def _clip(row: dict[str, str], folder: Path, where: str) -> Clip:
 
 def _region(cell: str, where: str) -> Box:
     if not re.fullmatch(r"\d{1,5}(\s*:\s*\d{1,5}){3}", cell):
-        raise FramewitnessError(f"{where} has the region {cell!r}; it must be x:y:width:height, in pixels.")
+        raise FramewitnessError(
+            f"{where} has the region {cell!r}; it must be x:y:width:height, in pixels.", ErrorCode.INVALID_DATA
+        )
     left, top, width, height = map(int, cell.split(":"))
     return left, top, left + width, top + height
 
@@ -120,4 +128,4 @@ def require_files(clips: list[Clip]) -> None:
     """Fail before any long work starts."""
     if missing := [clip.path for clip in clips if not clip.path.is_file()]:
         more = f", nor do {len(missing) - 1} more of the listed files" if len(missing) > 1 else ""
-        raise FramewitnessError(f"{missing[0]} does not exist{more}.")
+        raise FramewitnessError(f"{missing[0]} does not exist{more}.", ErrorCode.NOT_FOUND)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from framewitness.errors import FramewitnessError
+from framewitness.errors import ErrorCode, FramewitnessError
 from framewitness.faces.detect import refine
 from framewitness.lab.data import extract
 from framewitness.lab.data.augment import degrade, reframe
@@ -24,6 +24,7 @@ from framewitness.models.record import ModelRecord
 CROP_FRAMING = (0.82, 0.07)
 """Scale and drop of DFDC's crops against MTCNN's box: the medians over 80 of them."""
 CLIP_FRAMING = (extract.SCALE, 0.0)
+"""The same of the crops that are extracted from clips."""
 
 
 class Pair(NamedTuple):
@@ -44,11 +45,11 @@ class ClipPairs:
     def __init__(self, clips: Sequence[Clip]) -> None:
         self.reals = [clip for clip in clips if not clip.fake]
         self.fakes = [clip for clip in clips if clip.fake]
-        self._like: dict[tuple, list[Clip]] = defaultdict(list)
+        self._reals_by_source: dict[tuple, list[Clip]] = defaultdict(list)
         for clip in self.reals:
             key = clip.collection, clip.dataset, clip.source_id
             for length in 1, 2, 3:
-                self._like[key[:length]].append(clip)
+                self._reals_by_source[key[:length]].append(clip)
         counts = Counter(clip.method for clip in self.fakes)
         odds = np.array([counts[clip.method] ** -0.3 for clip in self.fakes])  # Gives rare generators more turns.
         self._odds = odds / odds.sum()
@@ -59,12 +60,17 @@ class ClipPairs:
     def draw(self, rng: np.random.Generator) -> tuple[Clip, Clip]:
         fake = self.fakes[rng.choice(len(self.fakes), p=self._odds)]
         sources = fake.source_id, fake.source_id.partition("_")[0]  # FaceForensics++ makes A_B from A.
-        own = [real for source in sources if source for real in self._like[fake.collection, fake.dataset, source]]
+        own = [
+            real
+            for source in sources
+            if source
+            for real in self._reals_by_source[fake.collection, fake.dataset, source]
+        ]
         if own and rng.random() < 0.8:
             return next((real for real in own if real.compression == fake.compression), own[0]), fake
-        others = self._like[fake.collection, fake.dataset]
+        others = self._reals_by_source[fake.collection, fake.dataset]
         if len(others) < 4 or rng.random() < 0.7:
-            others = self._like[fake.collection,] or self.reals
+            others = self._reals_by_source[fake.collection,] or self.reals
         return others[rng.integers(len(others))], fake
 
 
@@ -82,7 +88,9 @@ class CropFolder:
                     if row["original"] in self._sides:
                         self._fakes[row["original"]].append(row["videoname"])
             except (KeyError, ValueError, TypeError) as error:
-                raise FramewitnessError(f"The metadata.csv in {folder} is not laid out like DFDC's.") from error
+                raise FramewitnessError(
+                    f"The metadata.csv in {folder} is not laid out like DFDC's.", ErrorCode.INVALID_DATA
+                ) from error
         self._originals = sorted(self._fakes)
 
     def _read(self, name: str, side: int) -> np.ndarray:
@@ -144,15 +152,17 @@ class FaceBatches:
         crops, masks = [], []
         shares = np.array([getattr(stage.mix, name) for name in self._sources])
         if not shares.any():
-            raise FramewitnessError("The training data holds no real and fake faces that the recipe's mix can use.")
+            raise FramewitnessError(
+                "The training data holds no real and fake faces that the recipe's mix can use.", ErrorCode.INVALID_DATA
+            )
         for source in rng.choice(list(self._sources), stage.pairs, p=shares / shares.sum()):
             pair, seed = self._sources[source](rng), rng.integers(2**32)
             scale, drop = pair.framing
             zoom, drop = min(0.98, self._record.scale / scale), (self._record.drop - drop) / scale
             common_side = round(zoom * min(len(pair.real), len(pair.fake)))
             for image in pair.real, pair.fake:
-                twin = np.random.default_rng(seed)
-                crops.append(resize(degrade(reframe(image, zoom, drop, twin), common_side, twin), size))
+                same_rng = np.random.default_rng(seed)
+                crops.append(resize(degrade(reframe(image, zoom, drop, same_rng), common_side, same_rng), size))
             masks.append(np.zeros((size, size), np.float32))
             if pair.mask is None:
                 masks.append(np.full((size, size), np.nan, np.float32))

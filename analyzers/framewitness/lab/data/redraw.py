@@ -2,19 +2,20 @@
 
 import hashlib
 from functools import cache
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 import torch
 
-from framewitness.errors import FramewitnessError
+from framewitness.cache import cached_file
+from framewitness.errors import ErrorCode, FramewitnessError
 from framewitness.lab.train.loop import DEVICE
 from framewitness.media.crop import resize
-from framewitness.storage import cache_folder, replacing
 
 AUTOENCODER = "stabilityai/sd-vae-ft-mse"
 REVISION = "31f26fdeee1355a5c34592e401dd41e45d25a493"
-LARGEST = 176
+MAX_SIDE = 176
+"""The most pixels along the side of a redrawn face. The autoencoder's time grows with the area."""
 
 
 @cache
@@ -22,17 +23,20 @@ def _autoencoder() -> Any:
     try:
         from diffusers import AutoencoderKL
     except ImportError:
-        raise FramewitnessError("The recipe's redrawn faces need `pip install framewitness[train]`.") from None
+        raise FramewitnessError(
+            "The recipe's redrawn faces need `pip install framewitness[train]`.", ErrorCode.MISSING_DEPENDENCY
+        ) from None
     return AutoencoderKL.from_pretrained(AUTOENCODER, revision=REVISION).to(DEVICE, memory_format=torch.channels_last)
 
 
 def redrawn(image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A square picture at a size that the autoencoder takes, and its reconstruction, which is cached."""
-    image = resize(image, min(LARGEST, len(image) // 8 * 8))
-    file = cache_folder("redrawn") / f"{hashlib.sha256(image.tobytes()).hexdigest()}.npy"
-    if not file.exists():
-        with torch.no_grad():
-            drawn = _autoencoder()(torch.from_numpy(image[None]).to(DEVICE).permute(0, 3, 1, 2) / 127.5 - 1).sample
-        with replacing(file) as draft, draft.open("wb") as out:
-            np.save(out, ((drawn[0].permute(1, 2, 0) + 1) * 127.5).round().clamp(0, 255).byte().cpu().numpy())
-    return image, np.load(file)
+    image = resize(image, min(MAX_SIDE, len(image) // 8 * 8))
+
+    @torch.no_grad()
+    def write(file: BinaryIO) -> None:
+        drawn = _autoencoder()(torch.from_numpy(image[None]).to(DEVICE).permute(0, 3, 1, 2) / 127.5 - 1).sample
+        np.save(file, ((drawn[0].permute(1, 2, 0) + 1) * 127.5).round().clamp(0, 255).byte().cpu().numpy())
+
+    key = hashlib.sha256(REVISION.encode() + image.tobytes()).hexdigest()
+    return image, np.load(cached_file("redrawn", f"{key}.npy", write))

@@ -11,12 +11,13 @@ from framewitness.lab.data.augment import degrade, jpeg
 from framewitness.lab.data.extract import Boxes
 from framewitness.lab.data.manifest import Clip
 from framewitness.media import Video
-from framewitness.models.inputs import SPREAD_SECONDS, crops_of, picks, view_of
+from framewitness.models.inputs import SPREAD_SECONDS, crops_of, frame_indices, view_of
 from framewitness.models.installed import flow
 from framewitness.models.record import ModelRecord
 
 
 def read_run(clip: Clip, track: Boxes, rows: np.ndarray) -> list[np.ndarray]:
+    """The whole frames at these rows of the track."""
     numbers = track.frames[rows].tolist()
     with Video(clip.path) as video:
         frames = {
@@ -26,10 +27,10 @@ def read_run(clip: Clip, track: Boxes, rows: np.ndarray) -> list[np.ndarray]:
 
 
 def rows_of(record: ModelRecord, track: Boxes, frames: int, moment: float) -> np.ndarray:
-    """`moment`, from 0 to 1, says where in the track the run lies."""
+    """The rows of the track that make one training sample. `moment`, from 0 to 1, says where in it they lie."""
     spread = int(np.searchsorted(track.times, track.times[0] + SPREAD_SECONDS * min(1, frames / record.frames)))
     length = min(len(track.frames), frames if record.consecutive or frames == 1 else spread)
-    return picks(record, length, frames) + int(moment * (len(track.frames) - length))
+    return frame_indices(record, length, frames) + int(moment * (len(track.frames) - length))
 
 
 def crops_in(record: ModelRecord, images: Sequence[np.ndarray], boxes: np.ndarray) -> np.ndarray:

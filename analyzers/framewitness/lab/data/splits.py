@@ -11,23 +11,25 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from framewitness.errors import FramewitnessError
+from framewitness.errors import ErrorCode, FramewitnessError
 from framewitness.lab.data.manifest import Clip
 from framewitness.spreadsheet import write_rows
 
 SHARES = {"train": 0.6, "val": 0.2, "test": 0.2}
+"""Of the clips, for each split."""
 
 
-def _shuffled(name: str) -> bytes:
+def _random_key(name: str) -> bytes:
+    """Sorts names into an order that looks random and never changes."""
     return hashlib.sha256(os.fsencode(name)).digest()
 
 
 def sample(clips: Sequence[Clip], size: int) -> list[Clip]:
     """Half real and half fake, as far as there are enough. It depends on the files' names alone."""
     if size < 2:
-        raise FramewitnessError("A sample needs at least 2 clips.")
+        raise FramewitnessError("A sample needs at least 2 clips.", ErrorCode.INVALID_ARGUMENT)
     order, seen = [], Counter[bool]()
-    for clip in sorted(clips, key=lambda each: _shuffled(each.path.name)):
+    for clip in sorted(clips, key=lambda each: _random_key(each.path.name)):
         seen[clip.fake] += 1
         order.append((seen[clip.fake], clip))
     return [clip for _, clip in sorted(order, key=lambda each: each[0])[:size]]
@@ -46,9 +48,11 @@ def split(clips: Sequence[Clip]) -> list[Clip]:
     for group, clip in zip(connected_components(graph, directed=False)[1], clips, strict=False):
         groups.setdefault(group, []).append(clip)
     if len(groups) < len(SHARES):
-        raise FramewitnessError(f"The clips show only {len(groups)} separate people, and three splits need three.")
+        raise FramewitnessError(
+            f"The clips show only {len(groups)} separate people, and three splits need three.", ErrorCode.INVALID_DATA
+        )
     counts, assigned = Counter[tuple[str, bool]](), []
-    for members in sorted(groups.values(), key=lambda each: (-len(each), _shuffled(each[0].path.name))):
+    for members in sorted(groups.values(), key=lambda each: (-len(each), _random_key(each[0].path.name))):
         name = min(SHARES, key=lambda each: sum(counts[each, clip.fake] for clip in members) / SHARES[each])
         counts.update((name, clip.fake) for clip in members)
         assigned += [replace(clip, split=name) for clip in members]
@@ -60,7 +64,7 @@ def write_manifest(clips: Sequence[Clip], path: Path) -> None:
         left, top, right, bottom = clip.region or (0, 0, 0, 0)
         return f"{left}:{top}:{right - left}:{bottom - top}" if clip.region else ""
 
-    header = "file label split identity_group dataset method source_id compression region".split()  # noqa: SIM905
+    header = "file label split identity_group dataset method source_id compression region_xywh".split()  # noqa: SIM905
     rows = (
         [
             f"./{Path(os.path.relpath(c.path.resolve(), path.resolve().parent)).as_posix()}",

@@ -9,7 +9,7 @@ import numpy as np
 from framewitness.fusion.verdict import DEFAULTS, judge, only
 from framewitness.lab.data.manifest import Clip
 from framewitness.lab.evaluate import metrics
-from framewitness.modalities import MODALITIES
+from framewitness.modalities import modalities
 from framewitness.records import Analysis, Outcome, Settings, Verdict
 
 
@@ -32,7 +32,7 @@ def _figures(fake: np.ndarray, lrs: np.ndarray) -> dict[str, float | None]:
     return {"auc": metrics.auc(fake, lrs), "eer": metrics.equal_error_rate(fake, lrs), "cllr": metrics.cllr(fake, lrs)}
 
 
-def _group(fake: np.ndarray, verdicts: Sequence[Verdict], rows: np.ndarray) -> dict[str, Any]:
+def _group_figures(fake: np.ndarray, verdicts: Sequence[Verdict], rows: np.ndarray) -> dict[str, Any]:
     """A group that holds only fakes, such as a method, is ranked against all the real clips."""
     ranked = rows | ~fake if fake[rows].all() else rows
     outcomes = {}
@@ -48,11 +48,11 @@ def _face_size(analysis: Analysis | None) -> float:
 
 
 def _raw_score(analysis: Analysis | None, modality: str) -> float:
-    scores = [person.evidence[modality].score for person in analysis.people] if analysis else []
+    scores = [subject.evidence_of(modality).score for subject in analysis.subjects()] if analysis else []
     return max((score for score in scores if score is not None), default=np.nan)
 
 
-def _modality(fake: np.ndarray, analyses: Sequence[Analysis | None], name: str) -> dict[str, Any]:
+def _modality_figures(fake: np.ndarray, analyses: Sequence[Analysis | None], name: str) -> dict[str, Any]:
     raw = np.array([_raw_score(analysis, name) for analysis in analyses])
     measured = np.isfinite(raw)
     return {
@@ -63,22 +63,23 @@ def _modality(fake: np.ndarray, analyses: Sequence[Analysis | None], name: str) 
     }
 
 
-def _models(analyses: Sequence[Analysis | None]) -> dict[str, np.ndarray]:
-    """Each detector's own raw score of each clip's most suspect person, or 0 where it has none."""
+def _detector_scores(analyses: Sequence[Analysis | None]) -> dict[str, np.ndarray]:
+    """Each detector's own raw score of each clip's most suspect subject, or 0 where it has none."""
     scores: dict[str, np.ndarray] = {}
     for row, analysis in enumerate(analyses):
-        for person in analysis.people if analysis else ():
-            for key, value in person.evidence["spatial"].features.items():
-                if key.startswith("score."):
-                    column = scores.setdefault(key.removeprefix("score."), np.full(len(analyses), np.nan))
-                    column[row] = np.fmax(column[row], value)
+        for subject in analysis.subjects() if analysis else ():
+            for name, result in subject.detectors.items():
+                if result.score is not None:
+                    column = scores.setdefault(name, np.full(len(analyses), np.nan))
+                    column[row] = np.fmax(column[row], result.score)
     return {name: np.nan_to_num(column) for name, column in scores.items()}
 
 
 def evaluate(clips: Sequence[Clip], analyses: Sequence[Analysis | None]) -> dict[str, Any]:
+    """All that `framewitness evaluate --json` prints. An analysis is None where its file could not be read."""
     fake, verdicts = np.array([clip.fake for clip in clips]), _verdicts(analyses, DEFAULTS)
     sizes = np.array([_face_size(analysis) for analysis in analyses])
-    overall = _group(fake, verdicts, np.ones(len(clips), bool))
+    overall = _group_figures(fake, verdicts, np.ones(len(clips), bool))
     both = overall["auc"] is not None
     groupings = {
         "dataset": [clip.dataset for clip in clips],
@@ -92,18 +93,24 @@ def evaluate(clips: Sequence[Clip], analyses: Sequence[Analysis | None]) -> dict
     shortcuts = {
         "face_size": sizes,
         "sharpness": np.array([_sharpness(analysis) for analysis in analyses]),
-        "bit_rate": np.array([s.size / (s.frames * s.width * s.height) if s else 0 for s in sources]),
+        "bit_rate": np.array(
+            [s.size / (s.frames * s.width * s.height) if s and s.has_pictures else 0 for s in sources]
+        ),
     }
     return {
         "clips": len(clips),
         **overall,
         "auc_interval": metrics.auc_interval(fake, _lrs(verdicts), [clip.identity for clip in clips]) if both else None,
         "by": {
-            grouping: {name: _group(fake, verdicts, np.array(names) == name) for name in sorted(set(names) - {""})}
+            grouping: {
+                name: _group_figures(fake, verdicts, np.array(names) == name) for name in sorted(set(names) - {""})
+            }
             for grouping, names in groupings.items()
         },
-        "modalities": {name: _modality(fake, analyses, name) for name in MODALITIES},
-        "model_auc": {name: metrics.auc(fake, scores) if both else None for name, scores in _models(analyses).items()},
+        "modalities": {name: _modality_figures(fake, analyses, name) for name in modalities()},
+        "model_auc": {
+            name: metrics.auc(fake, scores) if both else None for name, scores in _detector_scores(analyses).items()
+        },
         "shortcut_auc": {name: metrics.auc(fake, values) if both else None for name, values in shortcuts.items()},
         "results": [
             {"file": str(c.path), "label": "fake" if c.fake else "real", "outcome": v.outcome, "log10_lr": v.log10_lr}
@@ -114,4 +121,6 @@ def evaluate(clips: Sequence[Clip], analyses: Sequence[Analysis | None]) -> dict
 
 def _sharpness(analysis: Analysis | None) -> float:
     people = analysis.people if analysis else ()
-    return max((person.evidence["spectrum"].features.get("high_to_low_ratio", 0.0) for person in people), default=0.0)
+    return max(
+        (person.evidence_of("spectrum").features.get("high_to_low_ratio", 0.0) for person in people), default=0.0
+    )

@@ -17,13 +17,13 @@ Result = TypeVar("Result")
 
 
 def for_each(work: Callable[[Clip], Result], clips: Iterable[Clip]) -> Iterator[Result]:
-    """Several clips at once, because a short one cannot keep all the cores busy."""
+    """Work on several clips at once, because a short one cannot keep all the cores busy."""
     with ThreadPoolExecutor(max(2, usable_cores() // 2)) as executor:
         yield from executor.map(work, clips)
 
 
 def analyse(clip: Clip, options: Options, calibration: Calibration | Path | None) -> Analysis | None:
-    """None stands for a file that cannot be read."""
+    """The analysis of a clip's labelled region, or None if the file cannot be read."""
     try:
         return Run(clip.path, replace(options, region=clip.region), calibration).finish()
     except FramewitnessError as error:

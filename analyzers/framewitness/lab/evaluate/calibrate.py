@@ -8,19 +8,19 @@ from itertools import combinations
 import numpy as np
 from scipy.optimize import minimize, minimize_scalar
 
-from framewitness.errors import FramewitnessError
+from framewitness.errors import ErrorCode, FramewitnessError
 from framewitness.evidence.face.spatial import vote
 from framewitness.fusion.calibration import subset_key
 from framewitness.fusion.verdict import DEFAULTS, contributions
 from framewitness.lab.data.manifest import Clip
 from framewitness.lab.evaluate import metrics
 from framewitness.lab.train.recipe import withheld_methods
-from framewitness.modalities import MODALITIES
+from framewitness.modalities import modalities
 from framewitness.models.registry import chosen
-from framewitness.pipeline.parts import Tracklet
-from framewitness.pipeline.selection import model_digests
+from framewitness.pipeline import model_digests, reassess
 from framewitness.records import Analysis, Calibration, Fit, Options, Person, Skill
 
+MODALITIES = modalities(question="face")
 FEWEST = 10
 """Real clips, and fakes, that a modality must have been measured on."""
 RIDGE = 0.01
@@ -51,9 +51,7 @@ def calibrate(
     ]
     used = [clip for clip, *_ in subjects]
     return [
-        _calibration(
-            used, [Tracklet.of(p).person(p.id, a.times, Options(models=models)) for _, a, p in subjects], models
-        )
+        _calibration(used, [reassess(p, a.times, Options(models=models)) for _, a, p in subjects], models)
         for models in (together, *(alone if len(alone) > 1 else ()))
     ]
 
@@ -61,7 +59,10 @@ def calibrate(
 def _calibration(clips: list[Clip], people: list[Person], models: tuple[str, ...]) -> Calibration:
     fake, identities = np.array([clip.fake for clip in clips], bool), np.array([clip.identity for clip in clips])
     if min(fake.sum(), (~fake).sum()) < FEWEST:
-        raise FramewitnessError(f"Calibration needs at least {FEWEST} real and {FEWEST} fake clips with a usable face.")
+        raise FramewitnessError(
+            f"Calibration needs at least {FEWEST} real and {FEWEST} fake clips with a usable face.",
+            ErrorCode.INVALID_DATA,
+        )
     scores = {name: np.array([person.evidence[name].score for person in people], float) for name in MODALITIES}
     fits, skill = fit_fusion(fake, scores, identities)
     fits = cautious(fits, fake, scores, identities)
@@ -73,7 +74,7 @@ def _calibration(clips: list[Clip], people: list[Person], models: tuple[str, ...
         f"±{cap}, so it is capped there."
     )
     calibration = Calibration(fits, skill, cap, 1.0, basis, model_digests(models))
-    return replace(calibration, brief=_single_frame_factor(calibration, fake, people, models))
+    return replace(calibration, single_frame_factor=_single_frame_factor(calibration, fake, people, models))
 
 
 def fit_fusion(

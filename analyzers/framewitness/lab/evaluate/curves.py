@@ -7,13 +7,13 @@ import numpy as np
 from matplotlib.figure import Figure
 from sklearn.metrics import roc_curve
 
-from framewitness.errors import FramewitnessError
+from framewitness.errors import ErrorCode, FramewitnessError
 from framewitness.storage import replacing
 
 
 def write_curves(results: dict[str, Any], path: Path) -> None:
     if results["auc"] is None:
-        raise FramewitnessError("The plots need both real and fake clips.")
+        raise FramewitnessError("The plots need both real and fake clips.", ErrorCode.INVALID_DATA)
     fake = np.array([clip["label"] == "fake" for clip in results["results"]])
     lrs = np.array([clip["log10_lr"] or 0.0 for clip in results["results"]])
     figure = Figure((9, 4), layout="constrained")

@@ -17,11 +17,14 @@ _SPLITS = {
 def with_error_rates(
     calibration: Calibration, splits: Mapping[str, tuple[Sequence[Clip], Sequence[Analysis | None]]]
 ) -> Calibration:
-    """The last split's sentence goes on the report's first page, so name the hardest last."""
+    """The calibration with a sentence on each split's errors.
+
+    The last split's sentence goes on the report's first page, so name the hardest last.
+    """
     sentences = []
     for split, (clips, analyses) in splits.items():
         counts = Counter(
-            (clip.fake, judge(replace(analysis, calibration=calibration)).outcome)
+            (clip.fake, judge(analysis.with_calibration(calibration)).outcome)
             for clip, analysis in zip(clips, analyses, strict=True)
             if analysis
         )

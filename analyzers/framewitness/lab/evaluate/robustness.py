@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from framewitness.errors import FramewitnessError
+from framewitness.errors import ErrorCode, FramewitnessError
 from framewitness.fusion.verdict import SIGNS_AT
 from framewitness.lab.data.corrupt import write_corrupted
 from framewitness.lab.data.corruptions import LEVELS, PATTERNS, Corruption
@@ -27,18 +27,20 @@ SEVERITIES = (1, 2, 3)
 def robustness(
     clips: Sequence[Clip], clean: Sequence[Analysis | None], options: Options, calibration: Calibration
 ) -> dict[str, Any]:
-    """Each clip meets every corruption at every severity. The two patterns take turns, by clip and by severity."""
+    """Each clip meets every corruption at every severity. The two patterns take positions, by clip and by severity."""
     fake = np.array([clip.fake for clip in clips])
     if fake.all() or not fake.any():
-        raise FramewitnessError("Measuring corruptions needs both real and fake clips.")
-    turns = {clip: n for label in (False, True) for n, clip in enumerate(each for each in clips if each.fake == label)}
+        raise FramewitnessError("Measuring corruptions needs both real and fake clips.", ErrorCode.INVALID_DATA)
+    positions = {
+        clip: n for label in (False, True) for n, clip in enumerate(each for each in clips if each.fake == label)
+    }
 
     def measure(kind: str, severity: int) -> np.ndarray:
         def one(clip: Clip) -> Analysis | None:
-            corruption = Corruption(kind, severity, PATTERNS[(turns[clip] + severity) % 2])
+            corruption = Corruption(kind, severity, PATTERNS[(positions[clip] + severity) % 2])
             with TemporaryDirectory() as folder:
                 try:
-                    write_corrupted(clip.path, copy := Path(folder, "copy.mkv"), corruption, turns[clip])
+                    write_corrupted(clip.path, copy := Path(folder, "copy.mkv"), corruption, positions[clip])
                 except FramewitnessError as error:
                     log.warning("%s", error)
                     return None

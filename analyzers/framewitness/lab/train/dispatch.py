@@ -18,23 +18,25 @@ from framewitness.lab.train.spectrum import fit_spectrum
 from framewitness.lab.train.sync import fit_sync
 from framewitness.lab.train.temporal import train_temporal
 from framewitness.models.registry import detector
-from framewitness.storage import check_outputs, replacing
+from framewitness.storage import replacing
 
 
-class Material(NamedTuple):
+class TrainingData(NamedTuple):
     clips: Sequence[Clip]
     held_out: Sequence[Clip] = ()
     """For stopping early."""
     crops: Path | None = None
+    """A folder of face crops laid out like DFDC's."""
     drawn: Path | None = None
+    """A folder of pictures of drawn faces."""
 
 
-def train(recipe: Recipe, material: Material, out: Path) -> None:
+def train(recipe: Recipe, data: TrainingData, out: Path) -> None:
+    """Train the recipe's model, without the withheld generators, and write its weights to `out`."""
     withheld = withheld_methods()
-    clips = [clip for clip in material.clips if clip.method not in withheld]
-    check_outputs([out], [clip.path for clip in (*material.clips, *material.held_out)])
+    clips = [clip for clip in data.clips if clip.method not in withheld]
     closed_forms: dict[str, Callable[[Sequence[Clip], np.random.Generator], dict[str, np.ndarray]]] = {
-        "drawn": lambda clips, rng: fit_drawn(clips, material.drawn, rng),
+        "drawn": lambda clips, rng: fit_drawn(clips, data.drawn, rng),
         "likeness": fit_likeness,
         "spectrum": fit_spectrum,
         "sync": fit_sync,
@@ -47,7 +49,7 @@ def train(recipe: Recipe, material: Material, out: Path) -> None:
         train_temporal(recipe, clips, out)
     elif recipe.model == "integrity":
         train_integrity(recipe, clips, out)
-    elif (record := detector(recipe.model)).shipped:
-        train_faces(recipe, clips, material.crops, out)
+    elif (record := detector(recipe.model)).has_patch_head:
+        train_faces(recipe, clips, data.crops, out)
     else:
-        train_published(recipe.model_copy(update={"model": record.name}), clips, material.held_out, out)
+        train_published(recipe.model_copy(update={"model": record.name}), clips, data.held_out, out)

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from framewitness.errors import FramewitnessError
+from framewitness.errors import ErrorCode, FramewitnessError
 from framewitness.evidence.face.drawn import FINDER
 from framewitness.lab.data import extract
 from framewitness.lab.data.augment import degrade
@@ -16,12 +16,12 @@ from framewitness.media.folders import videos_in
 from framewitness.models.registry import detector
 from framewitness.models.scorers import read_face
 
-CAUTION = 4.5
-"""Taken off the logit: refusing to judge a filmed face, real or fake, is the commoner harm."""
+LOGIT_MARGIN = 4.5
+"""Subtracted from the logit, because refusing to judge a filmed face is a commoner harm than judging a drawn one."""
 
 
 def embeddings_of(clips: Sequence[Clip], rng: np.random.Generator) -> dict[Clip, np.ndarray]:
-    """Half the faces are degraded, so that a clean picture is no cue."""
+    """The embedding of one face from each clip. Half are degraded, so that a clean picture is no cue."""
     record, found = detector(FINDER), {}
     for clip, faces in extract.gather(extract.faces_of, clips).items():
         image = np.array(faces.images[0])
@@ -32,17 +32,20 @@ def embeddings_of(clips: Sequence[Clip], rng: np.random.Generator) -> dict[Clip,
 
 
 def separate(filmed: np.ndarray, drawn: np.ndarray) -> dict[str, np.ndarray]:
+    """A logistic regression on embeddings, whose logit is positive for a drawn face."""
     table = np.concatenate([filmed, drawn])
     mean, spread = table.mean(axis=0), table.std(axis=0) + 1e-6
     model = LogisticRegression(C=0.1, max_iter=1000).fit((table - mean) / spread, np.arange(len(table)) >= len(filmed))
     weights = model.coef_[0] / spread
-    return {"weights": weights, "bias": model.intercept_ - mean @ weights - CAUTION}
+    return {"weights": weights, "bias": model.intercept_ - mean @ weights - LOGIT_MARGIN}
 
 
 def fit_drawn(clips: Sequence[Clip], pictures: Path | None, rng: np.random.Generator) -> dict[str, np.ndarray]:
-    """Fakes count as filmed: they are what the detectors are for."""
+    """`pictures` holds the drawn faces. Fakes count as filmed, because the detectors must judge them."""
     drawn = embeddings_of([Clip(path, False) for path in videos_in(pictures)] if pictures else [], rng)
     filmed = embeddings_of(clips, rng) if drawn else {}
     if not filmed:
-        raise FramewitnessError("This needs clips of faces, and a folder of drawn faces named with --drawn.")
+        raise FramewitnessError(
+            "This needs clips of faces, and a folder of drawn faces named with --drawn.", ErrorCode.INVALID_DATA
+        )
     return separate(np.array(list(filmed.values())), np.array(list(drawn.values())))

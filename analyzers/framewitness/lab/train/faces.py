@@ -17,6 +17,11 @@ from framewitness.lab.train.recipe import Recipe
 from framewitness.models.network import FaceNetwork, pool
 from framewitness.models.registry import detector
 
+MASK_LOSS_WEIGHT = 1.5
+"""Of the loss on each patch against the mask of a forged face, beside the loss on the whole face."""
+PATCH_DROP_UNTIL = 0.9
+"""The share of a stage in which patches are dropped. The rest accustoms the network to whole faces."""
+
 
 class _KeepPatches(nn.Module):
     """Passes on a transformer's class token and the chosen patches."""
@@ -40,17 +45,17 @@ def train_faces(recipe: Recipe, clips: Sequence[Clip], crops: Path | None, out: 
     def loss_of(stage: Recipe, rng: np.random.Generator, done: float) -> torch.Tensor:
         images, masks = (torch.from_numpy(array).to(DEVICE) for array in batches(stage, rng))
         keep.kept = None
-        if network.is_transformer and stage.patch_drop and done < 0.9:
+        if network.is_transformer and stage.patch_drop and done < PATCH_DROP_UNTIL:
             grid = network.backbone.patch_embed.grid_size
             keep.kept = torch.randperm(grid[0] * grid[1])[round(stage.patch_drop * grid[0] * grid[1]) :]
-        places = network.places(images)
+        patch_logits = network.patch_logits(images)
         if keep.kept is None:
-            targets = functional.adaptive_avg_pool2d(masks, (places.shape[1], places.shape[2]))
+            targets = functional.adaptive_avg_pool2d(masks, (patch_logits.shape[1], patch_logits.shape[2]))
         else:
             targets = functional.adaptive_avg_pool2d(masks, grid).flatten(1)[:, keep.kept, None]
         # Forged faces and their originals also teach where the change is, so that heat lands on it.
         known = (~targets[1::2].isnan().any(dim=(1, 2))).repeat_interleave(2)
-        where = functional.binary_cross_entropy_with_logits(places, targets.nan_to_num(), reduction="none")
-        return pair_loss(pool(places)) + 1.5 * (where.mean(dim=(1, 2)) * known).mean()
+        patch_loss = functional.binary_cross_entropy_with_logits(patch_logits, targets.nan_to_num(), reduction="none")
+        return pair_loss(pool(patch_logits)) + MASK_LOSS_WEIGHT * (patch_loss.mean(dim=(1, 2)) * known).mean()
 
     fit(network, loss_of, recipe, out, len(faces))

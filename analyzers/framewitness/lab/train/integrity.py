@@ -9,9 +9,9 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from framewitness.errors import FramewitnessError
+from framewitness.errors import ErrorCode, FramewitnessError
 from framewitness.lab.data.corrupt import stream_of
-from framewitness.lab.data.corruptions import LEVELS, PATTERNS, Corruption, damaged, hit
+from framewitness.lab.data.corruptions import LEVELS, PATTERNS, Corruption, damaged, hit_frames
 from framewitness.lab.data.extract import boxes_of, cached, gather
 from framewitness.lab.data.manifest import Clip
 from framewitness.lab.data.runs import read_run
@@ -25,10 +25,13 @@ from framewitness.models.registry import detector
 from framewitness.models.scorers import digest, read_face
 
 DETECTOR = "swift"
+"""The detector that scores every frame, so that its embeddings cost an analysis nothing more."""
 FRAMES = 20
-MOST_CLIPS = 440
+"""In each run that is trained on: a little more than the network reads at once, so that the start can vary."""
+MAX_CLIPS = 440
+"""Each clip costs twice `FRAMES` passes of the detector, and so small a network needs no more."""
 HARMLESS, RUINED = 2.0, 4.5
-"""Root mean square changes of the face, in grey levels."""
+"""Root mean square changes of the face, in grey levels, at which a frame's damage is labelled 0 and 1."""
 
 
 class Embedded(NamedTuple):
@@ -37,15 +40,17 @@ class Embedded(NamedTuple):
     embeddings: np.ndarray
     logits: np.ndarray
     harm: np.ndarray
-    """From 0 to 1."""
+    """How damaged each frame is, from 0 to 1."""
 
 
 def embedded(clip: Clip) -> Embedded:
-    return cached(Embedded, _embed, clip, digest(DETECTOR)[:16])
+    record = detector(DETECTOR)
+    settings = digest(DETECTOR), record.size, record.scale, record.drop, FRAMES, HARMLESS, RUINED, LEVELS
+    return cached("embedded", Embedded, _embed, clip, settings)
 
 
 def _embed(video: Video, clip: Clip) -> Embedded:
-    """Black frames need no network, so they are left out."""
+    """The corruption is never black frames, which are recognised without a network."""
     track, rng = boxes_of(clip), np.random.default_rng(zlib.crc32(clip.path.name.encode(errors="replace")))
     if len(track.frames) < FRAMES:
         return Embedded(*[np.zeros(0)] * 3)
@@ -65,14 +70,14 @@ def _embed(video: Video, clip: Clip) -> Embedded:
 
 def spliced(run: Embedded, rng: np.random.Generator) -> Embedded:
     """The clean run, and the run with half its frames damaged."""
-    sides = np.stack([np.zeros(FRAMES, int), hit(Corruption("", 1, str(rng.choice(PATTERNS))), FRAMES, rng)])
+    sides = np.stack([np.zeros(FRAMES, int), hit_frames(Corruption("", 1, str(rng.choice(PATTERNS))), FRAMES, rng)])
     return Embedded(*(np.asarray(part)[sides, np.arange(FRAMES)] for part in run))
 
 
 def train_integrity(recipe: Recipe, clips: Sequence[Clip], out: Path) -> None:
-    runs = gather(embedded, sample(clips, MOST_CLIPS))
+    runs = gather(embedded, sample(clips, MAX_CLIPS))
     if not runs:
-        raise FramewitnessError(f"Training needs clips that show a face for {FRAMES} frames.")
+        raise FramewitnessError(f"Training needs clips that show a face for {FRAMES} frames.", ErrorCode.INVALID_DATA)
     listed = list(runs.items())
     torch.manual_seed(recipe.seed)
     network, everything = IntegrityNetwork(), torch.from_numpy(np.array([run.embeddings for run in runs.values()]))

@@ -13,7 +13,9 @@ from framewitness.lab.data.manifest import Clip
 from framewitness.media.crop import resize
 
 VIEWS = 8
+"""Frames taken from each clip. They show how one person's appearance varies."""
 DIRECTIONS = 128
+"""The length of the embedding."""
 
 
 def fit_likeness(clips: Sequence[Clip], rng: np.random.Generator) -> dict[str, np.ndarray]:
@@ -21,8 +23,10 @@ def fit_likeness(clips: Sequence[Clip], rng: np.random.Generator) -> dict[str, n
         softened = resize(resize(np.array(image), int(rng.integers(56, SIZE + 1))), SIZE)
         return describe(np.roll(grade(softened, rng, strength=0.35), rng.integers(-2, 3, 2), (0, 1)))
 
-    reels = gather(aligned_sequence_of, [clip for clip in clips if not clip.fake]).values()
-    views = np.array([[view(r.images[i]) for i in np.linspace(0, len(r.images) - 1, VIEWS).astype(int)] for r in reels])
+    sequences = gather(aligned_sequence_of, [clip for clip in clips if not clip.fake]).values()
+    views = np.array(
+        [[view(each.images[i]) for i in np.linspace(0, len(each.images) - 1, VIEWS).astype(int)] for each in sequences]
+    )
     people = views.mean(axis=1)
     within = np.cov((views - people[:, None]).reshape(-1, views.shape[2]).T)
     _, directions = eigh(np.cov(people.T), within + np.trace(within) / len(within) * np.eye(len(within)))

@@ -13,14 +13,19 @@ import numpy as np
 import torch
 from torch import nn
 
-from framewitness.errors import FramewitnessError
+from framewitness.errors import ErrorCode, FramewitnessError
 from framewitness.lab.train.recipe import Recipe
 from framewitness.lab.train.tuning import tunable
 from framewitness.models.network import save_weights
-from framewitness.storage import replacing
+from framewitness.storage import replacing_internal
 
 log = logging.getLogger(__name__)
 CHECKPOINT_STEPS = 100
+"""Steps between checkpoints: a minute or two on a processor, which is the most that an interruption loses."""
+WARM_UP_STEPS, DECAY_SHARE = 40, 0.7
+"""The linear schedule rises for this many steps, and falls to zero over this last share of the stage."""
+MAX_GRADIENT_NORM = 2.0
+"""Gradients are clipped to this, so that one odd batch of a few faces cannot undo earlier steps."""
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 Loss = Callable[[Recipe, np.random.Generator, float], torch.Tensor]
@@ -28,7 +33,7 @@ Loss = Callable[[Recipe, np.random.Generator, float], torch.Tensor]
 
 
 @dataclass
-class Progress:
+class TrainingState:
     """All that a checkpoint holds."""
 
     stages: list[str] = field(default_factory=list)
@@ -37,12 +42,17 @@ class Progress:
     network: dict[str, Any] | None = None
     optimiser: dict[str, Any] | None = None
     aucs: list[float] = field(default_factory=list)
+    """On the held-out clips, after each epoch of this stage."""
     best: dict[str, Any] | None = None
+    """The weights at the best of those."""
 
 
-def rate(stage: Recipe, step: int, steps: int) -> float:
+def learning_rate(stage: Recipe, step: int, steps: int) -> float:
     done = step / steps
-    shapes = {"linear": min((step + 1) / 40, 1, (1 - done) / 0.7), "cosine": (1 + math.cos(math.pi * done)) / 2}
+    shapes = {
+        "linear": min((step + 1) / WARM_UP_STEPS, 1, (1 - done) / DECAY_SHARE),
+        "cosine": (1 + math.cos(math.pi * done)) / 2,
+    }
     return stage.learning_rate * shapes.get(stage.schedule, 1)
 
 
@@ -58,29 +68,42 @@ def fit(
 
     An epoch is `clips` samples. `validate` gives the network's AUC on held-out clips.
     """
-    checkpoint = out.with_suffix(".checkpoint")
+    checkpoint = out.with_name(f"{out.name}.checkpoint")
     stages = [stage.model_dump_json(exclude_defaults=True) for stage in recipe.stages]
-    saved = torch.load(checkpoint, map_location=DEVICE, weights_only=True) if checkpoint.exists() else {"stages": []}
-    if "stages" not in saved or saved["stages"] != stages[: len(saved["stages"])]:
-        raise FramewitnessError(f"{checkpoint} comes from another recipe; delete it or choose another --out.")
+    state = _read_checkpoint(checkpoint) if checkpoint.exists() else TrainingState()
+    if state.stages != stages[: len(state.stages)]:
+        raise FramewitnessError(
+            f"{checkpoint} comes from another recipe; delete it or choose another --out.", ErrorCode.WOULD_OVERWRITE
+        )
     if not validate and any(stage.patience for stage in recipe.stages):
-        raise FramewitnessError("The recipe stops early, which needs a published architecture and a val split.")
+        raise FramewitnessError(
+            "The recipe stops early, which needs a published architecture and a val split.", ErrorCode.INVALID_DATA
+        )
     torch.set_flush_denormal(True)  # Numbers that small slow a processor several times over.
     network.to(DEVICE)
-    progress = Progress(**saved)
-    for number in range(max(0, len(progress.stages) - 1), len(stages)):
-        if number == len(progress.stages):
-            progress = Progress(stages[: number + 1])
-        _fit_stage(network, loss_of, recipe.stages[number], progress, checkpoint, clips, validate)
+    for number in range(max(0, len(state.stages) - 1), len(stages)):
+        if number == len(state.stages):
+            state = TrainingState(stages[: number + 1])
+        _fit_stage(network, loss_of, recipe.stages[number], state, checkpoint, clips, validate)
     save_weights(network.cpu().eval(), out, recipe.model)
     checkpoint.unlink(missing_ok=True)
+
+
+def _read_checkpoint(path: Path) -> TrainingState:
+    """Any other file of that name is refused, so it is never replaced or deleted."""
+    try:
+        return TrainingState(**torch.load(path, map_location=DEVICE, weights_only=True))
+    except Exception as error:  # torch raises many kinds for a damaged file.
+        raise FramewitnessError(
+            f"{path} is damaged or is no checkpoint; delete it or choose another --out.", ErrorCode.WOULD_OVERWRITE
+        ) from error
 
 
 def _fit_stage(
     network: nn.Module,
     loss_of: Loss,
     stage: Recipe,
-    progress: Progress,
+    state: TrainingState,
     checkpoint: Path,
     clips: int,
     validate: Callable[[], float] | None,
@@ -90,36 +113,36 @@ def _fit_stage(
     torch.manual_seed(stage.seed)
     with tunable(network, stage) as tuned:
         optimiser = torch.optim.AdamW(tuned, stage.learning_rate, weight_decay=stage.weight_decay, fused=True)
-        if progress.network:
-            network.load_state_dict(progress.network)
-        if progress.optimiser:
-            optimiser.load_state_dict(progress.optimiser)
+        if state.network:
+            network.load_state_dict(state.network)
+        if state.optimiser:
+            optimiser.load_state_dict(state.optimiser)
         losses, began = [], time.monotonic()
-        for step in range(progress.step, steps):
-            if stage.patience and progress.aucs and len(progress.aucs) - np.argmax(progress.aucs) > stage.patience:
+        for step in range(state.step, steps):
+            if stage.patience and state.aucs and len(state.aucs) - np.argmax(state.aucs) > stage.patience:
                 break
-            rng = np.random.default_rng([stage.seed + 1000 * (len(progress.stages) - 1), step])
+            rng = np.random.default_rng([stage.seed + 1000 * (len(state.stages) - 1), step])
             torch.manual_seed(int(rng.integers(2**32)))
-            optimiser.param_groups[0]["lr"] = rate(stage, step, steps)
+            optimiser.param_groups[0]["lr"] = learning_rate(stage, step, steps)
             network.train()
             loss = loss_of(stage, rng, step / steps)
             optimiser.zero_grad()
             loss.backward()
-            nn.utils.clip_grad_norm_(tuned, 2.0)
+            nn.utils.clip_grad_norm_(tuned, MAX_GRADIENT_NORM)
             optimiser.step()
             losses.append(loss.item())
             if validate and stage.patience and (step + 1) % epoch == 0:
                 network.eval()
-                progress.aucs.append(validate())
-                log.info("epoch %d: val AUC %.3f", len(progress.aucs), progress.aucs[-1])
-                if np.argmax(progress.aucs) == len(progress.aucs) - 1:
-                    progress.best = copy.deepcopy(network.state_dict())
+                state.aucs.append(validate())
+                log.info("epoch %d: val AUC %.3f", len(state.aucs), state.aucs[-1])
+                if np.argmax(state.aucs) == len(state.aucs) - 1:
+                    state.best = copy.deepcopy(network.state_dict())
             if (step + 1) % CHECKPOINT_STEPS == 0:
-                progress.step, progress.network = step + 1, network.state_dict()
-                progress.optimiser = optimiser.state_dict()
-                with replacing(checkpoint) as draft:
-                    torch.save(vars(progress), draft)
+                state.step, state.network = step + 1, network.state_dict()
+                state.optimiser = optimiser.state_dict()
+                with replacing_internal(checkpoint) as draft:
+                    torch.save(vars(state), draft)
                 recent, minutes = np.mean(losses[-CHECKPOINT_STEPS:]), (time.monotonic() - began) / 60
                 log.info("step %d of %d: loss %.3f after %.1f min", step + 1, steps, recent, minutes)
-        if progress.best:
-            network.load_state_dict(progress.best)
+        if state.best:
+            network.load_state_dict(state.best)

@@ -6,6 +6,11 @@ from torchvision.ops import sigmoid_focal_loss
 
 from framewitness.models.icr import Corrected
 
+TEMPERATURE = 0.1
+"""Divides the cosine similarities in the contrastive term."""
+RESIDUAL_WEIGHT = 0.01
+"""Of the penalty on correcting frames that were intact."""
+
 
 def pair_loss(logits: torch.Tensor) -> torch.Tensor:
     """Cross-entropy plus half a ranking loss, for logits that run real, fake, real, fake."""
@@ -27,8 +32,8 @@ def correction_loss(corrected: Corrected, fake: torch.Tensor, contrastive: float
     """ICR-Net's three terms beside cross-entropy, for a batch of clean clips followed by their corrupted twins."""
     clips = functional.normalize(corrected.embeddings.mean(1), dim=1)
     twins = torch.arange(len(clips), device=clips.device).roll(len(clips) // 2)
-    rivals = (fake[:, None] != fake).scatter(1, twins[:, None], True)
-    likeness = (clips @ clips.T / 0.1).masked_fill(~rivals, -torch.inf)
-    restraint = (corrected.integrity * corrected.residual.norm(dim=2)).mean()
-    prediction = corrected.surprise.square().mean()
-    return prediction + contrastive * functional.cross_entropy(likeness, twins) + 0.01 * restraint
+    candidates = (fake[:, None] != fake).scatter(1, twins[:, None], True)
+    similarity = (clips @ clips.T / TEMPERATURE).masked_fill(~candidates, -torch.inf)
+    residual_penalty = (corrected.integrity * corrected.residual.norm(dim=2)).mean()
+    prediction = corrected.prediction_error.square().mean()
+    return prediction + contrastive * functional.cross_entropy(similarity, twins) + RESIDUAL_WEIGHT * residual_penalty

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from framewitness.errors import FramewitnessError
+from framewitness.errors import ErrorCode, FramewitnessError
 from framewitness.lab.data.corrupt import stream_of
 from framewitness.lab.data.corruptions import LEVELS, PATTERNS, Corruption, Stream, corrupted
 from framewitness.lab.data.extract import Boxes, boxes_of, gather
@@ -56,22 +56,22 @@ def batch_loss(
     network: ClipNetwork, stage: Recipe, crops: torch.Tensor, fake: torch.Tensor, real_share: float
 ) -> torch.Tensor:
     """`crops` holds each clip once, or for ICR-Net all of them clean and then all of them corrupted."""
-    judged = network.judge(crops)
+    outputs = network.outputs(crops)
     fake = fake.repeat(len(crops) // len(fake))
-    loss = label_loss(stage.loss, judged.logits, fake, real_share)
-    if stage.consistency and judged.steps.shape[1] > 1:
-        loss = loss + stage.consistency * judged.steps.diff(dim=1).square().mean()
-    return loss + correction_loss(judged.corrected, fake, stage.contrastive) if judged.corrected else loss
+    loss = label_loss(stage.loss, outputs.logits, fake, real_share)
+    if stage.consistency and outputs.steps.shape[1] > 1:
+        loss = loss + stage.consistency * outputs.steps.diff(dim=1).square().mean()
+    return loss + correction_loss(outputs.corrected, fake, stage.contrastive) if outputs.corrected else loss
 
 
 def train_published(recipe: Recipe, clips: Sequence[Clip], held_out: Sequence[Clip], out: Path) -> None:
     if any(stage.loss == "pairs" != stage.sampling for stage in recipe.stages):
-        raise FramewitnessError("The loss `pairs` needs the sampling `pairs`.")
+        raise FramewitnessError("The loss `pairs` needs the sampling `pairs`.", ErrorCode.INVALID_DATA)
     record, tracks = detector(recipe.model), gather(boxes_of, clips)
     pairs = ClipPairs(list(tracks))
     if not pairs:
-        raise FramewitnessError("Training needs real and fake clips that show a face.")
-    checks = gather(boxes_of, held_out) if any(stage.patience for stage in recipe.stages) else {}
+        raise FramewitnessError("Training needs real and fake clips that show a face.", ErrorCode.INVALID_DATA)
+    held_out_tracks = gather(boxes_of, held_out) if any(stage.patience for stage in recipe.stages) else {}
     stream_at = cache(_stream_at)
     torch.manual_seed(recipe.seed)
     network = ClipNetwork(record, recipe.pretrained)
@@ -87,10 +87,10 @@ def train_published(recipe: Recipe, clips: Sequence[Clip], held_out: Sequence[Cl
     @torch.no_grad()
     def validate() -> float:
         scores = []
-        for clip, track in checks.items():
+        for clip, track in held_out_tracks.items():
             rows = rows_of(record, track, record.frames, 0.5)
             crops = crops_in(record, read_run(clip, track, rows), track.boxes[rows])
             scores.append(network(torch.from_numpy(crops[None]).to(DEVICE)).item())
-        return metrics.auc(np.array([clip.fake for clip in checks]), np.array(scores))
+        return metrics.auc(np.array([clip.fake for clip in held_out_tracks]), np.array(scores))
 
-    fit(network, loss_of, recipe, out, len(tracks), validate if ClipPairs(list(checks)) else None)
+    fit(network, loss_of, recipe, out, len(tracks), validate if ClipPairs(list(held_out_tracks)) else None)

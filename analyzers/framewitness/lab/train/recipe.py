@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, NonNegativeFloat, PositiveFloat, PositiveInt, ValidationError
 
-from framewitness.errors import FramewitnessError
+from framewitness.errors import ErrorCode, FramewitnessError
 
 RECIPES = Path(str(files("framewitness_resources") / "recipes"))
 
@@ -32,6 +32,8 @@ class Mix(_Strict):
 
 
 class Recipe(_Strict):
+    """One stage of training, and in `then` those that follow it."""
+
     model: str
     steps: PositiveInt = 1000
     epochs: PositiveInt | None = None
@@ -61,6 +63,7 @@ class Recipe(_Strict):
     seconds: tuple[PositiveFloat, PositiveFloat] = 0.5, 1.1
     """The least and the most time that its windows span."""
     benchmarks: tuple[str, ...] = ()
+    """Values of the manifest's `dataset` column whose clips get the share `mix.benchmark`."""
     mix: Mix = Mix()
 
     sampling: Literal["pairs", "natural", "inverse_frequency"] = "pairs"
@@ -94,9 +97,13 @@ def read_recipe(name: str) -> Recipe:
     except ValidationError as error:
         first = error.errors()[0]
         key = ".".join(map(str, first["loc"]))
-        raise FramewitnessError(f"The recipe {name} is wrong at {key!r}: {first['msg'].lower()}.") from error
+        raise FramewitnessError(
+            f"The recipe {name} is wrong at {key!r}: {first['msg'].lower()}.", ErrorCode.INVALID_DATA
+        ) from error
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-        raise FramewitnessError(f"The recipe {name} is not a UTF-8 TOML file: {error}.") from error
+        raise FramewitnessError(
+            f"The recipe {name} is not a UTF-8 TOML file: {error}.", ErrorCode.INVALID_DATA
+        ) from error
     return recipe
 
 

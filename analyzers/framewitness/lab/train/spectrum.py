@@ -22,9 +22,9 @@ def fit_spectrum(clips: Sequence[Clip], rng: np.random.Generator) -> dict[str, n
             sizes.append(size)
             labels.append(clip.fake)
     measures, fake = np.array(rows), np.array(labels)
-    likeness = conditions(measures, np.array(sizes))
-    reference = np.linalg.lstsq(likeness[~fake], measures[~fake])[0]
-    departures = measures - likeness @ reference
+    predictors = conditions(measures, np.array(sizes))
+    reference = np.linalg.lstsq(predictors[~fake], measures[~fake])[0]
+    departures = measures - predictors @ reference
     spread = np.maximum(departures[~fake].std(axis=0), 0.02)
     model = LogisticRegression(C=0.01, class_weight="balanced").fit(np.clip(departures / spread, -3, 3), fake)
     return {"reference": reference, "spread": spread, "weights": model.coef_[0]}

@@ -1,10 +1,10 @@
-"""Learn which views of mouth and sound go together, by regularised canonical correlation."""
+"""Learn which movements of the mouth go with which sounds, by regularised canonical correlation."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from framewitness.errors import FramewitnessError
+from framewitness.errors import ErrorCode, FramewitnessError
 from framewitness.evidence.face import lipsync, sync
 from framewitness.evidence.face.soundtrack import Soundtrack
 from framewitness.faces.mouth import describe, mouth_of
@@ -12,9 +12,11 @@ from framewitness.lab.data.extract import aligned_sequence_of, gather
 from framewitness.lab.data.manifest import Clip
 from framewitness.media import Video
 
-VIEWS = 8
+COMPONENTS = 8
+"""Canonical pairs that are kept, the most correlated first."""
 RIDGE = 0.3
-SLACK = 4
+"""Added to each standardised feature's variance, because there are few clips for so many features."""
+MAX_OFFSET = 4
 """Training clips are themselves out of step by up to this many samples."""
 
 Pair = tuple[np.ndarray, np.ndarray]
@@ -27,30 +29,38 @@ def _canonical(pairs: list[Pair], weights: list[float]) -> dict[str, np.ndarray]
     )
     left, correlations, right = np.linalg.svd(white_seen.T @ (seen.T @ heard / len(seen)) @ white_heard)
     return {
-        "mouth": white_seen @ left[:, :VIEWS],
-        "sound": white_heard @ right.T[:, :VIEWS],
-        "correlations": correlations[:VIEWS].clip(0, 0.95),
+        "mouth": white_seen @ left[:, :COMPONENTS],
+        "sound": white_heard @ right.T[:, :COMPONENTS],
+        "correlations": correlations[:COMPONENTS].clip(0, 0.95),
     }
 
 
 def fit_sync(clips: Sequence[Clip], _: np.random.Generator) -> dict[str, np.ndarray]:
     """Fakes teach it too, at half weight: their mouths were made to follow the sound."""
     pairs, shares = [], []
-    for clip, reel in gather(aligned_sequence_of, clips, 2).items():
+    for clip, sequence in gather(aligned_sequence_of, clips, 2).items():
         soundtrack = Soundtrack(Video(clip.path))
-        bands = np.array([soundtrack.at(time) for time in reel.times])
-        if np.ptp(reel.times) >= sync.SHORTEST and sync.voice_activity(bands, reel.times).mean() >= sync.LEAST_SPEECH:
-            mouths = [mouth_of(image) for image in reel.images]
+        bands = np.array([soundtrack.at(time) for time in sequence.times])
+        if (
+            np.ptp(sequence.times) >= sync.SHORTEST
+            and sync.voice_activity(bands, sequence.times).mean() >= sync.LEAST_SPEECH
+        ):
+            mouths = [mouth_of(image) for image in sequence.images]
             described = np.array([describe(*pair) for pair in zip(mouths, [mouths[0], *mouths], strict=False)])
-            pairs.append(lipsync.signals(described, bands, reel.times))
+            pairs.append(lipsync.signals(described, bands, sequence.times))
             shares.append(1.0 if clip.fake else 2.0)
     if not pairs:
-        raise FramewitnessError("Training needs clips of people speaking, with their sound.")
+        raise FramewitnessError("Training needs clips of people speaking, with their sound.", ErrorCode.INVALID_DATA)
     model = _canonical(pairs, [1.0] * len(pairs))
     for _round in range(2):  # Line each clip up by the model so far, and trust it as far as it matches.
-        curves = [lipsync.match([pair], model)[lipsync.REACH - SLACK : lipsync.REACH + SLACK + 1] for pair in pairs]
+        curves = [
+            lipsync.match([pair], model)[lipsync.REACH - MAX_OFFSET : lipsync.REACH + MAX_OFFSET + 1] for pair in pairs
+        ]
         model = _canonical(
-            [lipsync.shifted(*pair, int(curve.argmax()) - SLACK) for pair, curve in zip(pairs, curves, strict=True)],
+            [
+                lipsync.shifted(*pair, int(curve.argmax()) - MAX_OFFSET)
+                for pair, curve in zip(pairs, curves, strict=True)
+            ],
             [share * float(np.clip(curve.max() / 5, 0.05, 1.5)) for share, curve in zip(shares, curves, strict=True)],
         )
     return model

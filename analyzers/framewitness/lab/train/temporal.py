@@ -7,11 +7,11 @@ import cv2
 import numpy as np
 import torch
 
-from framewitness.errors import FramewitnessError
+from framewitness.errors import ErrorCode, FramewitnessError
 from framewitness.faces.align import MOUTH_TEMPLATE, MOUTH_ZOOM, TEMPLATE
 from framewitness.faces.clarity import SPAN, clear_frames, detail
-from framewitness.lab.data.augment import grade, h264, sharpen, smear
-from framewitness.lab.data.corruptions import PATTERNS, Corruption, hit
+from framewitness.lab.data.augment import grade, h264, sharpen, temporal_blur
+from framewitness.lab.data.corruptions import PATTERNS, Corruption, hit_frames
 from framewitness.lab.data.extract import AlignedSequence, aligned_sequence_of, gather
 from framewitness.lab.data.forge import region_mask
 from framewitness.lab.data.manifest import Clip
@@ -29,13 +29,13 @@ SPARE = 4
 """Frames beyond a window's own, so that the least clear can be left out as an analysis leaves them out."""
 
 
-def _rows(reels: Sequence[AlignedSequence], seconds: float, most: int, moment: float) -> list[np.ndarray]:
-    """As many frames of each reel, spread over as long a time, so that neither rate nor length is a cue."""
-    seconds = min(seconds, *(reel.times[-1] - reel.times[0] for reel in reels))
-    spans = [max(WINDOW, int(np.searchsorted(reel.times, reel.times[0] + seconds))) for reel in reels]
+def _rows(sequences: Sequence[AlignedSequence], seconds: float, most: int, moment: float) -> list[np.ndarray]:
+    """As many frames of each sequence, spread over as long a time, so that neither rate nor length is a cue."""
+    seconds = min(seconds, *(sequence.times[-1] - sequence.times[0] for sequence in sequences))
+    spans = [max(WINDOW, int(np.searchsorted(sequence.times, sequence.times[0] + seconds))) for sequence in sequences]
     return [
-        int(moment * (len(reel.times) - span + 1)) + spread(span, min(most, *spans))
-        for reel, span in zip(reels, spans, strict=True)
+        int(moment * (len(sequence.times) - span + 1)) + spread(span, min(most, *spans))
+        for sequence, span in zip(sequences, spans, strict=True)
     ]
 
 
@@ -53,7 +53,7 @@ def _disturb(window: np.ndarray, landmarks: np.ndarray, rng: np.random.Generator
         blotches = rng.normal(0, rng.uniform(0.7, 2.5), (length, *[rng.integers(4, 24)] * 2)).astype(np.float32)
         donor = window + np.stack([cv2.resize(blotch, (side, side)) for blotch in blotches])[..., None]
     else:
-        donor = smear(window, 1).astype(np.float32)
+        donor = temporal_blur(window, 1).astype(np.float32)
     mask = region_mask(side, landmarks, rng)[..., None]
     return (window + mask * (donor - window) + 0.5).clip(0, 255).astype(np.uint8)
 
@@ -69,12 +69,12 @@ def _shrink(window: np.ndarray, share: float, quantiser: int | None) -> np.ndarr
 
 
 def _break_up(window: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Lose, smear or starve half the frames, so that a broken stream is not taken for a flickering fake."""
+    """Lose, blur or starve half the frames, so that a broken stream is not taken for a flickering fake."""
     kind, quantiser, reach = rng.random(), int(rng.integers(12, 34)), int(rng.choice([1, 1, 3]))
-    bad = hit(Corruption("", 1, str(rng.choice(PATTERNS, p=[0.15, 0.85]))), len(window), rng)
+    bad = hit_frames(Corruption("", 1, str(rng.choice(PATTERNS, p=[0.15, 0.85]))), len(window), rng)
     if kind < 0.15:
         return window[~bad] if (~bad).sum() >= WINDOW else window
-    damaged = smear(window, reach) if kind < 0.3 else h264(window, quantiser)
+    damaged = temporal_blur(window, reach) if kind < 0.3 else h264(window, quantiser)
     return np.where(bad[:, None, None, None], damaged, window)
 
 
@@ -98,12 +98,14 @@ def _degrade(window: np.ndarray, share: float, broken: bool, rng: np.random.Gene
 
 
 def train_temporal(recipe: Recipe, clips: Sequence[Clip], out: Path) -> None:
-    reels = gather(aligned_sequence_of, clips, WINDOW)
-    everything = ClipPairs(list(reels))
+    sequences = gather(aligned_sequence_of, clips, WINDOW)
+    everything = ClipPairs(list(sequences))
     if not everything:
-        raise FramewitnessError(f"Training needs real and fake clips that show a face for {WINDOW} frames.")
-    benchmark = ClipPairs([clip for clip in reels if clip.dataset in recipe.benchmarks]) or everything
-    others = ClipPairs([clip for clip in reels if clip.dataset not in recipe.benchmarks]) or everything
+        raise FramewitnessError(
+            f"Training needs real and fake clips that show a face for {WINDOW} frames.", ErrorCode.INVALID_DATA
+        )
+    benchmark = ClipPairs([clip for clip in sequences if clip.dataset in recipe.benchmarks]) or everything
+    others = ClipPairs([clip for clip in sequences if clip.dataset not in recipe.benchmarks]) or everything
     torch.manual_seed(recipe.seed)
     network = TemporalNetwork().to(memory_format=torch.channels_last_3d)
 
@@ -111,18 +113,21 @@ def train_temporal(recipe: Recipe, clips: Sequence[Clip], out: Path) -> None:
         windows, shares = [], np.array([stage.mix.benchmark, stage.mix.clips, stage.mix.forged])
         for source in rng.choice(3, stage.pairs, p=shares / shares.sum()):
             moment, seed, mouth = rng.random(), rng.integers(2**32), rng.random() < stage.mouths
-            drawn = [reels[clip] for clip in (benchmark, others, everything)[source].draw(rng)]
+            drawn = [sequences[clip] for clip in (benchmark, others, everything)[source].draw(rng)]
             broken = source != 2 and rng.random() < stage.broken
             rows = _rows(drawn, rng.uniform(*stage.seconds), SPAN if broken else WINDOW + SPARE, moment)
-            real, fake = ((reel.mouths if mouth else reel.images)[each] for reel, each in zip(drawn, rows, strict=True))
+            real, fake = (
+                (sequence.mouths if mouth else sequence.images)[each]
+                for sequence, each in zip(drawn, rows, strict=True)
+            )
             if source == 2:
                 drawn[1], fake = drawn[0], _disturb(real, MOUTH_TEMPLATE if mouth else TEMPLATE, rng)
             # Fakes in the training data tend to be larger, so most pairs are brought to the smaller one's detail.
-            details = [min(1, reel.sizes.mean() / (FULL_DETAIL * MOUTH_ZOOM**mouth)) for reel in drawn]
+            details = [min(1, sequence.sizes.mean() / (FULL_DETAIL * MOUTH_ZOOM**mouth)) for sequence in drawn]
             common = min(details) * min(1, rng.uniform(0.55, 1.8))
             for window, own in zip((real, fake), details, strict=True):
                 share = common if common < 0.9 * own else 1
                 windows.append(_degrade(window, share, broken, np.random.default_rng(seed + 1)))
         return pair_loss(network(torch.from_numpy(np.stack(windows)).to(DEVICE)))
 
-    fit(network, loss_of, recipe, out, len(reels))
+    fit(network, loss_of, recipe, out, len(sequences))

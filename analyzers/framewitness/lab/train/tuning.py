@@ -2,50 +2,44 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
-import torch
 from torch import nn
 
+from framewitness.errors import ErrorCode, FramewitnessError
 from framewitness.lab.train.recipe import Recipe
 
-RANK = 16
-
-
-class _Adapted(nn.Module):
-    """A frozen linear layer plus a change of low rank, which costs little to train and is folded in afterwards."""
-
-    def __init__(self, layer: nn.Linear) -> None:
-        super().__init__()
-        self.layer = layer
-        self.adapter_in = nn.Parameter(torch.randn(layer.in_features, RANK) / layer.in_features**0.5)
-        self.adapter_out = nn.Parameter(torch.zeros(RANK, layer.out_features))
-
-    def forward(self, inputs: torch.Tensor) -> torch.Tensor:
-        rows = inputs.flatten(0, -2)
-        outputs = self.layer(rows).addmm_(rows @ self.adapter_in, self.adapter_out, alpha=1 / RANK)
-        return outputs.unflatten(0, inputs.shape[:-1])
-
-    def folded(self) -> nn.Linear:
-        self.layer.weight.data += (self.adapter_in @ self.adapter_out).T.data / RANK
-        return self.layer
-
-
-def _is_tuned(name: str, stage: Recipe) -> bool:
-    words = {"all": ("",), "head": (), "norms": ("norm",), "adapters": ("norm", "adapter")}[stage.tune]
-    return not name.startswith(stage.frozen) and (name.startswith("head.") or any(word in name for word in words))
+LORA_RANK = 16
+"""The rank of each adapter: a few percent of a small transformer's weights."""
+LORA_ALPHA = 2
+"""An adapter's output is scaled by this over the rank. The recipes' learning rates suit about this scale."""
+_TUNED_NAMES = {"all": ("",), "head": (), "norms": ("norm",), "adapters": ("norm", "lora_")}
+"""For each value of `Recipe.tune`, the words in the names of the parameters that are tuned beside the head's."""
 
 
 @contextmanager
 def tunable(network: nn.Module, stage: Recipe) -> Iterator[list[nn.Parameter]]:
-    adapted = {
-        name: _Adapted(layer).to(layer.weight.device)
-        for name, layer in network.named_modules()
-        if stage.tune == "adapters" and isinstance(layer, nn.Linear) and name.startswith("backbone.")
-    }
-    for name, layer in adapted.items():
-        network.set_submodule(name, layer)
+    """Freeze all but the parameters that the stage tunes, and yield those. Adapters are merged in afterwards."""
+    adapters = _add_adapters(network) if stage.tune == "adapters" else None
     for name, parameter in network.named_parameters():
-        parameter.requires_grad_(_is_tuned(name, stage))
+        tuned = name.startswith("head.") or any(word in name for word in _TUNED_NAMES[stage.tune])
+        parameter.requires_grad_(tuned and not name.startswith(stage.frozen))
     yield [parameter for parameter in network.parameters() if parameter.requires_grad]
-    for name, layer in adapted.items():
-        network.set_submodule(name, layer.folded())
+    if adapters is not None:
+        adapters.merge_and_unload()
+
+
+def _add_adapters(network: nn.Module) -> Any:
+    """Give each linear layer of the backbone a low-rank adapter (LoRA), in place. None if it has no such layer."""
+    try:
+        from peft import LoraConfig, LoraModel
+    except ImportError:
+        raise FramewitnessError(
+            "The recipe's adapters need `pip install framewitness[train]`.", ErrorCode.MISSING_DEPENDENCY
+        ) from None
+    layers = [
+        name for name, layer in network.named_modules() if isinstance(layer, nn.Linear) and name.startswith("backbone.")
+    ]
+    if not layers:
+        return None
+    return LoraModel(network, LoraConfig(r=LORA_RANK, lora_alpha=LORA_ALPHA, target_modules=layers), "default")
