@@ -9,25 +9,47 @@ from importlib import metadata
 from pathlib import Path
 
 from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 from framewitness import __version__
+from framewitness.cache import checksum_file
+from framewitness.cli.output import Progress
 from framewitness.cli.window import LIBRARIES, X11_LIBRARIES
 from framewitness.faces.detect import stage
+from framewitness.modalities import required_backbones
+from framewitness.models import store
 from framewitness.models.registry import DETECTORS
-from framewitness.models.scorers import OVER_TIME, digest, network
+from framewitness.models.scorers import SEQUENCE_NETWORKS, digest, network
 
 HERE = Path(__file__).parent
 ROOT = HERE.parent
 RESOURCES = ROOT / "resources" / "framewitness_resources"
 BUILD, DIST = ROOT / "build", ROOT / "dist"
-NOT_BUNDLED = {"torch", "torchvision", "timm", "captum", "onnx", "scipy", "scikit-learn", "matplotlib"}
+NOT_BUNDLED = {
+    "captum",
+    "huggingface-hub",
+    "onnx",
+    "scikit-learn",
+    "scipy",
+    "timm",
+    "torch",
+    "torchvision",
+    "transformers",
+}
+"""Dependencies that framewitness.spec leaves out, so that their licences are not listed."""
 
 
 def stage_networks(folder: Path) -> None:
+    """Every network that the default analysis runs, converted. The large ones' own weight files are left out."""
     folder.mkdir(parents=True)
-    for each in (*map(stage, ("PNet", "RNet", "ONet")), *map(network, (*DETECTORS, *OVER_TIME))):
-        shutil.copyfile(each.path, folder / each.path.name)
-    for name in DETECTORS:
+    for name in store.missing_backbones(required_backbones()):
+        with Progress(name, "MB") as progress:
+            store.download(name, progress)
+    large = [*DETECTORS, *required_backbones()]
+    for each in (*map(stage, ("PNet", "RNet", "ONet")), *map(network, (*large, *SEQUENCE_NETWORKS))):
+        for file in each.path, checksum_file(each.path):
+            shutil.copyfile(file, folder / file.name)
+    for name in large:
         (folder / f"{name}.sha256").write_text(digest(name), "ascii")
 
 
@@ -41,7 +63,7 @@ def stage_licences(folder: Path) -> None:
     waiting, seen, index = ["framewitness"], set(NOT_BUNDLED), []
     while waiting:
         package = metadata.distribution(waiting.pop())
-        if (name := package.name.lower()) in seen:
+        if (name := canonicalize_name(package.name)) in seen:
             continue
         seen.add(name)
         terms = package.metadata["License-Expression"] or package.metadata["License"] or "see its folder"

@@ -3,14 +3,14 @@ import re
 import sys
 from pathlib import Path
 
-from PyInstaller.utils.hooks import collect_data_files, collect_dynamic_libs
+from PyInstaller.utils.hooks import collect_data_files, collect_dynamic_libs, collect_submodules
 
 root = Path(SPECPATH).parent
 stage = root / "build" / "stage"
 # Inference runs on ONNX Runtime, so torch and everything that only training or a cluster needs stay out.
-excluded = """torch torchvision timm captum facenet_pytorch onnx onnxscript triton scipy sklearn skimage matplotlib pandas
-cuda nvidia psutil yaml PIL dask distributed huggingface_hub sympy mypy pytest hypothesis IPython tkinter setuptools pyqtgraph.opengl
-pyqtgraph.examples PySide6.QtTest PySide6.QtQml PySide6.QtQuick PySide6.QtPdf""".split()
+excluded = """torch torchvision timm captum facenet_pytorch onnx onnxscript triton scipy sklearn skimage pandas
+transformers peft diffusers cuda nvidia psutil yaml dask distributed huggingface_hub sympy mypy pytest hypothesis IPython
+tkinter setuptools pyqtgraph.opengl pyqtgraph.examples PySide6.QtTest PySide6.QtQml PySide6.QtQuick PySide6.QtPdf""".split()
 analysis = Analysis(
     [str(root / "installer" / "launcher.py")],
     pathex=[str(root / folder) for folder in ("analyzers", "desktop", "resources")],
@@ -20,7 +20,13 @@ analysis = Analysis(
         (str(stage / "converted"), "framewitness_resources/converted"),
         (str(stage / "licences"), "licences"),
     ],
-    hiddenimports=["framewitness_resources"],
+    # Analyzers and the pipeline's parts are imported by name, and so is Matplotlib's SVG backend.
+    hiddenimports=[
+        "framewitness_resources",
+        *collect_submodules("framewitness.evidence"),
+        *collect_submodules("framewitness.pipeline"),
+    ],
+    hooksconfig={"matplotlib": {"backends": ["svg"]}},
     excludes=excluded,
 )
 unused = re.compile(
