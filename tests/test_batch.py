@@ -1,18 +1,24 @@
 import csv
+import io
 import os
 import shutil
 import subprocess
 import sys
+import threading
 import time
+from dataclasses import replace
 
 import distributed
 import psutil
 import pytest
 
-from framewitness import FramewitnessError, examine, open_case
-from framewitness.batch import Batch, cluster_runner, local_runner
+from framewitness import ErrorCode, FramewitnessError, examine, open_case
+from framewitness.batch import Batch, cluster_runner, local_runner, runners
+from framewitness.case.file import write_case
+from framewitness.case.model import Case
 from framewitness.isolation import Crashed, Worker
 from framewitness.records import Options
+from records_for_tests import analysis_of, person_of
 from videos import face_frames, write
 
 
@@ -105,3 +111,74 @@ def test_an_empty_or_missing_folder(tmp_path):
     for folder, cause in (tmp_path, "holds no videos"), (tmp_path / "gone", "not a folder"):
         with pytest.raises(FramewitnessError, match=cause):
             Batch(folder, tmp_path / "out", Options())
+
+
+def canned_runner(analysis, stop_after=None):
+    """Gives every file the same analysis, so that the table can be tested without analysing anything."""
+
+    def run(tasks):
+        for task in tasks[:stop_after]:
+            source = replace(analysis.source, sha256=task.sha256)
+            write_case(Case(replace(analysis, source=source), None), file := io.BytesIO(), {})
+            yield task, file.getvalue()
+        if stop_after:
+            raise KeyboardInterrupt
+
+    return run
+
+
+def run_batch(folder, out, score=1.0, stop_after=None, **options):
+    batch = Batch(folder, out, Options(**options))
+    list(batch.run(canned_runner(analysis_of(person_of(1, spatial=[score] * 50)), stop_after)))
+    return batch
+
+
+def test_a_second_batch_keeps_the_first_ones_results(folder, faceless_clip, tmp_path):
+    out, other = tmp_path / "out", tmp_path / "other"
+    other.mkdir()
+    shutil.copy(faceless_clip, other / "face.mp4")
+    run_batch(folder, out, score=0.5)
+    first = table(out)
+    run_batch(folder, out)
+    assert table(out) == first
+    run_batch(other, out, score=1.5, depth="quick")
+    assert [{**row, "rank": ""} for row in table(out)[1:]] == [{**row, "rank": ""} for row in first]
+    assert [table(out)[0][key] for key in ("rank", "file", "log10_lr")] == ["1", "face.mp4", "1.5"]
+
+
+def test_a_table_that_somebody_edited_stays_as_it_is(folder, tmp_path):
+    run_batch(folder, out := tmp_path / "out")
+    edited = (out / "results.csv").read_bytes() + b"checked by the desk\r\n"
+    (out / "results.csv").write_bytes(edited)
+    assert run_batch(folder, out).table == run_batch(folder, out).table == out / "results-v2.csv"
+    assert (out / "results.csv").read_bytes() == edited
+
+
+def test_an_interrupted_batch_lists_what_it_finished(folder, tmp_path):
+    with pytest.raises(KeyboardInterrupt):
+        run_batch(folder, tmp_path / "out", stop_after=1)
+    assert [row["file"] for row in table(tmp_path / "out") if row["case"]] == ["'=pair.MP4"]
+
+
+@pytest.mark.parametrize(("fault", "cause"), [("idle", "no workers"), ("closed", "was lost")])
+def test_a_cluster_that_cannot_go_on_says_so_and_keeps_the_results(fault, cause, folder, tmp_path, monkeypatch):
+    monkeypatch.setattr(runners, "NO_WORKERS_SECONDS", 0 if fault == "idle" else 60)
+    monkeypatch.setattr(runners, "SCHEDULER_SECONDS", 2)
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "protocol": "tcp://"}
+    with distributed.LocalCluster(n_workers=0, **options) as cluster:
+
+        def close_once_given_work():
+            while not cluster.scheduler.tasks:
+                time.sleep(0.01)
+            cluster.close()
+
+        def runner(tasks):
+            yield from canned_runner(analysis_of())(tasks[:1])
+            if fault == "closed":
+                threading.Thread(target=close_once_given_work, daemon=True).start()
+            yield from cluster_runner(cluster.scheduler_address)(tasks[1:])
+
+        with pytest.raises(FramewitnessError, match=cause) as failure:
+            list(Batch(folder, tmp_path / "out", Options()).run(runner))
+    assert failure.value.code == ErrorCode.SCHEDULER_UNAVAILABLE
+    assert [row["file"] for row in table(tmp_path / "out") if row["case"]] == ["'=pair.MP4"]

@@ -1,11 +1,8 @@
-import hashlib
+"""A case's round trip through its file, what `verify` proves of it, and files that must be refused."""
+
 import json
-import multiprocessing
-import os
 import shutil
-import sys
-import time
-import zipfile
+import tracemalloc
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,51 +11,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from framewitness import FramewitnessError, open_case
+from case_files import contents, edited, members, rewrite
+from framewitness import ErrorCode, FramewitnessError, open_case
 from framewitness.case import archive, signing
 from framewitness.case.file import save_case
-from framewitness.case.lock import hold
 from framewitness.case.model import Case
-from framewitness.case.schema import flatten
 from framewitness.case.verify import verify
 from records_for_tests import analysis_of, person_of
-from saving import keep_saving
-
-FIXTURES = Path(__file__).parents[1] / "fixtures"
-
-
-def contents(case):
-    arrays = {}
-    return flatten(case.state, arrays.__setitem__), arrays, case.log, case.verdict, case.default_verdict
-
-
-def members(path):
-    with zipfile.ZipFile(path) as zipped:
-        return {name: zipped.read(name) for name in zipped.namelist()}
-
-
-def rewrite(path, files, reseal=False):
-    """With `reseal`, as a forger who puts every hash right would."""
-    if reseal:
-        manifest = json.loads(files["manifest.json"])
-        listed = files.keys() - {"manifest.json", "seal.json"}
-        manifest["members"] = {name: hashlib.sha256(files[name]).hexdigest() for name in listed}
-        text, signature = json.dumps(manifest).encode(), json.loads(files["seal.json"])["signature"]
-        files = {
-            **files,
-            "manifest.json": text,
-            "seal.json": signing.seal_of(hashlib.sha256(text).hexdigest(), signature),
-        }
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as zipped:
-        for name, data in files.items():
-            zipped.writestr(name, data)
-    return path
-
-
-def edited(files, change):
-    manifest = json.loads(files["manifest.json"])
-    change(manifest)
-    return {**files, "manifest.json": json.dumps(manifest).encode()}
 
 
 @pytest.fixture
@@ -119,16 +78,6 @@ def test_notes_stay_on_their_pictures_when_frames_turn_out_to_be_missing():
     assert case.state.annotations[0].first == 5
 
 
-def test_a_case_of_format_1_opens_whole():
-    case = open_case(FIXTURES / "format-1.fwcase")
-    expected = json.loads((FIXTURES / "format-1.json").read_text("utf-8"))
-    summary = case.summary()
-    assert (summary["verdict"], summary["default_verdict"]) == (expected["verdict"], expected["default_verdict"])
-    assert summary["people"] == expected["people"] and len(case.log) == len(expected["log"])
-    assert [note.text for note in case.state.annotations] == [note["text"] for note in expected["annotations"]]
-    assert case.pictures and not verify(FIXTURES / "format-1.fwcase").altered
-
-
 def test_changing_or_removing_any_member_fails_verification(case, tmp_path, command):
     save_case(case, path := tmp_path / "a.fwcase", embed=True, key=signing.create_key(tmp_path / "key.pem"))
     assert command("verify", path)[0] == 0
@@ -165,7 +114,7 @@ def test_only_a_signature_stops_a_thorough_forger(saved, tmp_path, command):
 
 
 def test_rerun_repeats_corrections_and_catches_invented_evidence(case, pair_clip, tmp_path, command):
-    from framewitness.pipeline.parts import regroup
+    from framewitness.pipeline import regroup
     from framewitness.records import Regrouping
 
     case.conclude(regroup(case.analysis, Regrouping("split", 2, 20)), "Split")
@@ -194,25 +143,28 @@ def test_a_moved_video_is_found_and_another_is_refused(pair_analysis, pair_clip,
     assert command("verify", path, "--video", pair_clip)[0] == 0
 
 
-def test_an_embedded_video_travels_through_a_second_save(case, pair_clip, tmp_path):
-    save_case(case, tmp_path / "a.fwcase", embed=True)
-    save_case(open_case(tmp_path / "a.fwcase"), tmp_path / "b.fwcase")
-    reopened = open_case(tmp_path / "b.fwcase")
-    assert reopened.video != pair_clip and reopened.video.read_bytes() == pair_clip.read_bytes()
-
-
 def test_bad_cases_are_refused_in_a_sentence(saved, tmp_path, monkeypatch):
     files, bad = members(saved), tmp_path / "bad.fwcase"
     pickled = tmp_path / "pickled.npy"
     np.save(pickled, np.array([print], object))
     vast = files["arrays/analysis/times.npy"].replace(b"(40,), }" + b" " * 10, b"(400000000000,), }")
     attempts = {
-        "newer Framewitness": edited(files, lambda m: m.update(format=2)),
+        "newer Framewitness": edited(files, lambda m: m.update(format=3)),
         "other than numbers": {**files, "arrays/analysis/times.npy": pickled.read_bytes()},
         "buffer is smaller": {**files, "arrays/analysis/times.npy": vast},
+        "empty array is vast": {
+            **files,
+            "arrays/analysis/times.npy": vast.replace(b"(400000000000,)", b"(4000000000, 0)"),
+        },
+        "not a PNG of at most": {
+            **files,
+            "frames/3.png": files["frames/3.png"][:16] + b"\0\1" + files["frames/3.png"][18:],
+        },
         "out of range": edited(files, lambda m: m["state"]["annotations"][0].update(last=10**6)),
-        "not a SHA-256": edited(files, lambda m: m["state"]["analysis"]["source"].update(sha256="../../x")),
-        "validation error": edited(files, lambda m: m["state"]["analysis"].pop("source")),
+        "sha256: string should match": edited(
+            files, lambda m: m["state"]["analysis"]["source"].update(sha256="../../x")
+        ),
+        "source: field required": edited(files, lambda m: m["state"]["analysis"].pop("source")),
     }
     for cause, changed in attempts.items():
         with pytest.raises(FramewitnessError, match=cause):
@@ -234,61 +186,44 @@ def test_opening_writes_nothing_where_a_case_says(saved, tmp_path):
     assert open_case(folder / "a.fwcase").video is None and set(tmp_path.rglob("*")) == before
 
 
-def test_a_fresh_analysis_does_not_replace_notes_or_other_files(saved, face_clip, tmp_path, command):
-    (tmp_path / "letter.txt").write_text("keep me")
-    for path in saved, tmp_path / "letter.txt":
-        before = path.read_bytes()
-        assert command("analyze", face_clip, "--case", path)[0] == 1 and path.read_bytes() == before
+def test_an_examined_clip_round_trips_with_every_field(saved, case):
+    assert contents(open_case(saved)) == contents(case)
 
 
-def test_two_editors_cannot_overwrite_each_other(saved):
-    lock = hold(saved)
-    with pytest.raises(FramewitnessError, match="another window"):
-        hold(saved)
-    lock.release()
-    mine, theirs = open_case(saved), open_case(saved)
-    theirs.annotate(0, "theirs")
-    save_case(theirs, saved)
-    with pytest.raises(FramewitnessError, match="changed by someone else"):
-        save_case(mine, saved)
+@pytest.mark.parametrize(
+    ("name", "unit", "count"),
+    [
+        ("manifest.json", b"{},", 40_000_000),
+        ("manifest.json", b"[],", 3_000_000),
+        ("log.json", b"{},", 3_000_000),
+        ("seal.json", b"{},", 3_000_000),
+        ("arrays/analysis/times.npy", bytes(1000), 160_000),
+    ],
+    ids=range(5),
+)
+def test_a_small_file_that_unpacks_to_a_vast_one_is_refused_in_little_memory(name, unit, count, tmp_path):
+    save_case(Case(analysis_of(), None), path := tmp_path / "a.fwcase")
+    rewrite(path, {**members(path), name: b"[" + unit * count + b"0]"})
+    tracemalloc.start()
+    with pytest.raises(FramewitnessError) as refusal:
+        open_case(path)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert refusal.value.code == ErrorCode.LIMIT_EXCEEDED and peak < 10 * 1024**2
 
 
-@pytest.mark.parametrize(("number", "cause"), [(28, "no space left"), (30, "read-only")])
-def test_a_full_or_read_only_disk_leaves_the_old_file(number, cause, saved, case, monkeypatch):
-    def fail(*_):
-        raise OSError(number, os.strerror(number))
-
-    before = saved.read_bytes()
-    monkeypatch.setattr(zipfile.ZipFile, "writestr", fail)
-    with pytest.raises(FramewitnessError, match=cause):
-        save_case(case, saved)
-    assert saved.read_bytes() == before and list(saved.parent.iterdir()) == [saved]
+@pytest.mark.parametrize("junk", [[{}] * 1000, dict.fromkeys(map(str, range(1000)), 0)], ids=["list", "object"])
+def test_checking_stops_at_the_first_of_many_bad_values(junk, tmp_path):
+    save_case(Case(analysis_of(), None), path := tmp_path / "a.fwcase")
+    key = "subjects" if isinstance(junk, list) else "calibrations"
+    rewrite(path, edited(members(path), lambda m: m["state"]["analysis"].update({key: junk})), reseal=True)
+    with pytest.raises(FramewitnessError, match=f"{key}.0") as refusal:
+        open_case(path)
+    assert refusal.value.__cause__.__cause__.error_count() < 10
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="forks")
-def test_100_kills_during_saves_lose_nothing(tmp_path):
-    # A fork of this process would hang on freeing FFmpeg's objects, whose threads it does not inherit.
-    path, context = tmp_path / "a.fwcase", multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["pytest", "framewitness.case.file"])
-    save_case(Case(analysis_of(person_of(1, spatial=np.random.default_rng(0).random(3000))), None), path)
-
-    for delay in np.random.default_rng(0).uniform(0, 0.02, 100):
-        near, far = context.Pipe()
-        process = context.Process(target=keep_saving, args=(path, far), daemon=True)
-        process.start()
-        assert near.poll(60), "the process never saved"
-        saved = near.recv()
-        time.sleep(delay)
-        process.kill()
-        process.join()
-        while near.poll():
-            saved = near.recv()
-        texts = [note.text for note in open_case(path).state.annotations]
-        assert len(texts) >= saved and texts == [str(number) for number in range(len(texts))]
-    assert list(tmp_path.glob(".*.part")), "no kill landed in the middle of a save"
-
-
-def test_saving_during_a_second_analysis_keeps_the_finished_one(case):
-    finished = case.analysis
-    case.show(replace(finished, people=(), complete=False))
-    assert case.fork().analysis is finished
+def test_a_case_that_packs_too_well_is_still_written_so_that_it_opens(tmp_path, monkeypatch):
+    monkeypatch.setattr(archive, "FREE_BYTES", 1000)
+    black = {"thumbnails": np.zeros((1, 1000, 1000, 3), np.uint8), "thumbnail_frames": np.zeros(1, int)}
+    save_case(Case(replace(analysis_of(), **black), None), path := tmp_path / "a.fwcase")
+    assert open_case(path).analysis.thumbnails.shape == (1, 1000, 1000, 3)

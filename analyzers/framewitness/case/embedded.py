@@ -12,12 +12,15 @@ from framewitness.case.lock import hold
 from framewitness.errors import FramewitnessError
 from framewitness.storage import cache_folder
 
+_UNNAMED_FILES = sys.platform == "linux"
+"""Only Linux lets another process open a file that has no name, through /proc."""
+
 
 class EmbeddedVideo:
     """An empty file at `path`, which worker processes can open too. It goes with the last reference to this object."""
 
     def __init__(self) -> None:
-        self.path = self._unnamed_file() if sys.platform == "linux" else self._locked_file()
+        self.path = self._unnamed_file() if _UNNAMED_FILES else self._locked_file()
 
     def _unnamed_file(self) -> Path:
         """No folder lists it, and the kernel frees it even after a kill."""
@@ -26,7 +29,7 @@ class EmbeddedVideo:
         return Path(f"/proc/{os.getpid()}/fd/{file.fileno()}")
 
     def _locked_file(self) -> Path:
-        """Other systems cannot share an unnamed file between processes. What a kill leaves goes at the next start."""
+        """A named file in the private cache. If a kill leaves it there, it goes when a case is next opened."""
         path = cache_folder("embedded") / uuid.uuid4().hex
         lock = hold(path)
         path.touch(0o600)

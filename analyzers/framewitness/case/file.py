@@ -19,7 +19,7 @@ from framewitness.case.keyframes import LONGEST_SIDE, capture
 from framewitness.case.locate import attach, find_video, protect, remember
 from framewitness.case.lock import holding
 from framewitness.case.model import Case, SavedFile
-from framewitness.case.overwrite import check_case_output, next_version, objection_to_saving
+from framewitness.case.overwrite import check_case_output, next_version, objection_to_saving, own_file
 from framewitness.case.signing import fingerprint, public_hex
 from framewitness.errors import ErrorCode, FramewitnessError
 from framewitness.storage import discard_drafts, overwrite_requested, overwriting, replacing, write_failure
@@ -49,7 +49,7 @@ def save_case(
     """
     path = Path(path)
     protect(case, path)
-    known = case.files.get(path.resolve()) if path.exists() else None
+    known = own_file(case, path)
     signer = fingerprint(public_hex(key)) if key else None
     if embed is None:
         embed = case.embedded is not None or bool(known and known.has_video)
