@@ -45,7 +45,7 @@ def rewrite(path, files, reseal=False):
             "manifest.json": text,
             "seal.json": signing.seal_of(hashlib.sha256(text).hexdigest(), signature),
         }
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as zipped:
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as zipped:
         for name, data in files.items():
             zipped.writestr(name, data)
     return path

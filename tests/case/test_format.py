@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from case_files import FIXTURES, contents, edited, members, plain, rewrite
-from framewitness import open_case
+from framewitness import __version__, open_case
 from framewitness.case import export
 from framewitness.case.file import save_case
 from framewitness.case.format import pack_analysis, unpack_analysis
@@ -65,7 +65,7 @@ def test_an_older_case_with_nothing_withdrawn_keeps_its_log_to_the_letter():
 
 
 def test_changed_rules_neither_flip_a_verdict_nor_fail_it(other_rules, tmp_path):
-    case = Case(analysis_of(person_of(1, spatial=np.full(50, 0.3))), None)
+    case = Case(replace(analysis_of(person_of(1, spatial=np.full(50, 0.3))), program=__version__), None)
     path = save_case(case, tmp_path / "a.fwcase")
     assert case.verdict.outcome == Outcome.INCONCLUSIVE and not open_case(path).state.history_notes
     other_rules()

@@ -199,7 +199,7 @@ def test_two_editors_cannot_overwrite_each_other(saved):
 
 @pytest.mark.parametrize(("number", "cause"), [(28, "no space left"), (30, "read-only")])
 def test_a_full_or_read_only_disk_leaves_the_old_file(number, cause, saved, case, monkeypatch):
-    def fail(*_):
+    def fail(*_, **__):
         raise OSError(number, os.strerror(number))
 
     before = saved.read_bytes()

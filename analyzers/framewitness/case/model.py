@@ -15,7 +15,6 @@ from framewitness.case.log import Entry, next_entry, without_withdrawn_words
 from framewitness.case.state import MAX_TEXT, MAX_WEIGHT, Annotation, Details, Shape, State, VerdictOrigin
 from framewitness.errors import ErrorCode, FramewitnessError, printable
 from framewitness.modalities import check_modality
-from framewitness.present.summary import summary
 from framewitness.present.wording import brief
 from framewitness.records import Analysis, Box, Settings, Verdict
 
@@ -73,6 +72,8 @@ class Case:
 
     def summary(self, path: str | None = None) -> dict[str, Any]:
         """What `framewitness analyze --json` prints."""
+        from framewitness.present.summary import summary  # It is built on this package, so it is imported late.
+
         video = None if self.embedded and self.video == self.embedded.path else self.video
         return summary(self.state, path or str(video or self.analysis.source.name))
 
