@@ -155,8 +155,7 @@ def check_outputs(outputs: Sequence[Path], evidence: Sequence[Path | None], case
         if not path.resolve().parent.is_dir():
             raise FramewitnessError(f"Cannot write {path}: its folder does not exist.", ErrorCode.WRITE_FAILED)
     for path in outputs:
-        if path.suffix != ".fwcase":
-            check_replaceable(path)
+        check_replaceable(path)
 
 
 def _file_type(path: Path) -> bytes:
@@ -219,8 +218,14 @@ def replacing_internal(path: Path) -> Iterator[Path]:
         with draft.open("rb+") as file:
             os.fsync(file.fileno())
         draft.replace(target)
-    except OSError as error:
-        raise write_failure(error, str(path), "any earlier file there is unchanged") from error
+    except Exception as error:
+        # A library that fails to write often fails again, with an error of its own, while it closes the file.
+        cause: BaseException | None = error
+        while cause and not isinstance(cause, OSError | FramewitnessError):
+            cause = cause.__context__
+        if not isinstance(cause, OSError):
+            raise
+        raise write_failure(cause, str(path), "any earlier file there is unchanged") from error
     finally:
         with suppress(OSError):
             draft.unlink()

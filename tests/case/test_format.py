@@ -164,3 +164,19 @@ def test_a_case_without_pictures_round_trips(later_analysis, tmp_path):
     source, nothing = replace(later_analysis.source, frames=0, width=0, height=0), np.zeros(0, int)
     case = Case(replace(later_analysis, source=source, times=nothing / 1, stamps=nothing, people=()), None)
     assert contents(open_case(save_case(case, tmp_path / "a.fwcase"))) == contents(case)
+
+
+@pytest.mark.parametrize(
+    ("failed", "status"), [("signingCredential.expired", "unreadable"), ("assertion.dataHash.mismatch", "altered")]
+)
+def test_an_older_case_repeats_no_claim_that_its_release_never_checked(failed, status, tmp_path):
+    old = {
+        "status": "altered",
+        "summary": "altered after signing",
+        "details": {"Signed by": "X", "Checks failed": failed},
+    }
+    files = edited(members(FIXTURES / "format-1.fwcase"), lambda m: m["state"]["analysis"]["provenance"].update(old))
+    files = edited({**files, "seal.json": b'{"signature": null}'}, lambda m: m.update(signer=None))
+    provenance = open_case(rewrite(tmp_path / "a.fwcase", files, reseal=True)).analysis.provenance
+    assert provenance.status == status and ("altered" in provenance.summary) == (status == "altered")
+    assert provenance.details == {"Claimed signer (not confirmed)": "X", "Checks failed": failed}

@@ -17,6 +17,7 @@ from framewitness.case.locate import remember_video
 from framewitness.errors import ErrorCode, FramewitnessError, printable, sentence
 from framewitness.media.folders import videos_in
 from framewitness.pipeline.selection import model_digests, selected
+from framewitness.present.figures import rounded_lr
 from framewitness.present.wording import caveats
 from framewitness.records import Options, Outcome
 from framewitness.storage import replacing_internal, sha256_of
@@ -139,7 +140,7 @@ class Batch:
         return Result(
             file=printable(row.video.relative_to(self.folder).as_posix()),
             outcome=row.outcome.value if row.outcome else ERROR,
-            log10_lr=None if row.log10_lr is None else round(row.log10_lr, 4),
+            log10_lr=None if row.log10_lr is None else rounded_lr(row.log10_lr),
             people=row.people,
             note=self._without_folders(row),
             case=row.case.name if row.case else "",

@@ -154,7 +154,3 @@ def _unpack_video(archive: Archive) -> EmbeddedVideo:
     except OSError as error:
         raise write_failure(error, "the case's video to the temporary folder", "the case itself is sound") from error
     return video
-
-
-def refuse_losing_work(path: Path) -> None:
-    """Until the commands call `check_case_output`; `save_case` applies the whole rule."""

@@ -5,7 +5,7 @@ import sys
 from argparse import Namespace, _SubParsersAction
 from pathlib import Path
 
-from framewitness.cli.output import Progress, harmless
+from framewitness.cli.output import Progress, add_overwrite_option, harmless
 from framewitness.errors import FramewitnessError
 
 _EXPORTS = {
@@ -30,7 +30,7 @@ def add_commands(commands: _SubParsersAction) -> None:
     verifier.add_argument("--signer", metavar="FINGERPRINT", help="the key that must have signed it")
     for name, (metavar, what) in _EXPORTS.items():
         exporter.add_argument(f"--{name}", type=Path, metavar=metavar, help=what)
-    exporter.add_argument("--overwrite", action="store_true", help="replace files that are already there")
+    add_overwrite_option(exporter)
     signer.add_argument("--key", type=Path, metavar="KEY.pem", required=True)
 
     parser = commands.add_parser("keygen", help="make an examiner's signing key")
@@ -64,23 +64,22 @@ def verify(options: Namespace) -> int:
 def export(options: Namespace) -> None:
     from framewitness.case import export as writers
     from framewitness.case.file import open_case, save_case
-    from framewitness.storage import check_outputs, overwriting
+    from framewitness.storage import check_outputs
 
     wanted = {name: path for name in _EXPORTS if (path := getattr(options, name))}
     if not wanted:
         raise FramewitnessError(f"Say what to export: {', '.join(f'--{name}' for name in _EXPORTS)}.")
     case = open_case(options.case, options.video)
     files = [path for name, path in wanted.items() if name not in ("stills", "copy")]
-    with overwriting(options.overwrite):
-        check_outputs(files, [options.case, case.video], cases=[options.copy] if options.copy else [])
-        for name, path in wanted.items():
-            if name == "copy":
-                save_case(case, path, embed=True)
-            elif name == "mp4":
-                with Progress(path.name) as progress:
-                    writers.write_video(case, path, progress)
-            else:
-                getattr(writers, f"write_{name}")(case, path)
+    check_outputs(files, [options.case, case.video], cases=[options.copy] if options.copy else [])
+    for name, path in wanted.items():
+        if name == "copy":
+            save_case(case, path, embed=True)
+        elif name == "mp4":
+            with Progress(path.name) as progress:
+                writers.write_video(case, path, progress)
+        else:
+            getattr(writers, f"write_{name}")(case, path)
 
 
 def sign(options: Namespace) -> None:

@@ -203,6 +203,7 @@ class StoredAnalysis(Stored):
     omissions: Items[StoredOmission] = ()
     provenance: StoredProvenance
     calibrations: Table[str, StoredCalibration]
+    uncalibrated_models: Table[str, str] = Field(default_factory=dict)
 
     @classmethod
     def of(cls, analysis: Analysis) -> "StoredAnalysis":
@@ -235,5 +236,4 @@ class StoredAnalysis(Stored):
         require(len(self.thumbnails) == len(self.thumbnail_frames), "the thumbnails do not fit")
         names = {(subject.question, subject.id) for subject in self.subjects}
         require(len(names) == len(self.subjects), "two subjects have one number")
-        asked = {FACE_QUESTION, *(question for question, _ in names)}
-        require(asked <= self.calibrations.keys(), "a question has no calibration")
+        require(FACE_QUESTION in self.calibrations, "the face question has no calibration")

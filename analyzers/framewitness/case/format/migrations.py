@@ -1,4 +1,4 @@
-"""Bring the document of an earlier format up to today's. Only the layout changes: no number is worked out again."""
+"""Bring the document of an earlier format up to today's. No number is worked out again."""
 
 from collections.abc import Callable
 from typing import Any
@@ -70,12 +70,24 @@ def _person(old: Document, options: Document, release: str) -> Document:
     }
 
 
+def _provenance(old: Document) -> Document:
+    """Format 1's releases checked no signer or time, and said "altered" of any check that failed."""
+    claims = {"Signed by": "Claimed signer (not confirmed)", "Signed at": "Claimed time (not confirmed)"}
+    new = {**old, "details": {claims.get(name, name): text for name, text in old["details"].items()}}
+    if old["status"] == "altered" and "mismatch" not in old["details"].get("Checks failed", ""):
+        declaration = "The file declares that it was made with generative AI. " if old["declares_ai"] else ""
+        new["status"] = "unreadable"
+        new["summary"] = f"{declaration}Content Credentials could not be confirmed: a check other than a hash failed."
+    return new
+
+
 def _analysis(old: Document) -> Document:
     # Empty models meant "the default ones". The calibration says which those were.
     options = {**old["options"], "models": sorted(old["calibration"]["models"].keys() - _HELPER_MODELS)}
     return {
         **{key: value for key, value in old.items() if key not in ("people", "calibration")},
         "options": options,
+        "provenance": _provenance(old["provenance"]),
         "subjects": [_person(person, options, old["program"]) for person in old["people"]],
         "calibrations": {"face": calibration_from_format_1(old["calibration"])},
     }
