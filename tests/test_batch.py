@@ -7,10 +7,13 @@ import sys
 import threading
 import time
 from dataclasses import replace
+from pathlib import Path
 
 import distributed
+import pillow_heif
 import psutil
 import pytest
+from PIL import Image
 
 from framewitness import ErrorCode, FramewitnessError, examine, open_case
 from framewitness.batch import Batch, cluster_runner, local_runner, runners
@@ -19,7 +22,7 @@ from framewitness.case.model import Case
 from framewitness.isolation import Crashed, Worker
 from framewitness.records import Options
 from records_for_tests import analysis_of, person_of
-from videos import face_frames, write
+from videos import face_frames, ffmpeg, write
 
 
 @pytest.fixture
@@ -182,3 +185,34 @@ def test_a_cluster_that_cannot_go_on_says_so_and_keeps_the_results(fault, cause,
             list(Batch(folder, tmp_path / "out", Options()).run(runner))
     assert failure.value.code == ErrorCode.SCHEDULER_UNAVAILABLE
     assert [row["file"] for row in table(tmp_path / "out") if row["case"]] == ["'=pair.MP4"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="makes links and a pipe")
+def test_every_file_gets_a_row_and_its_content_decides(faceless_clip, tmp_path, monkeypatch):
+    inbox, elsewhere = tmp_path / "in", tmp_path / "elsewhere"
+    for each in inbox / "locked", elsewhere:
+        each.mkdir(parents=True)
+    ffmpeg("-i", faceless_clip, "-c", "copy", inbox / "bare.264", "-f", "mpeg2video", inbox / "old.m2v")
+    for name in "in/clip.f4v", "in/clip.txt", "in/.hidden.mp4", "elsewhere/linked.mp4":
+        shutil.copy(faceless_clip, tmp_path / name)
+    pillow_heif.register_heif_opener()
+    for name, kind in ("a.jfif", "JPEG"), ("a.avif", "AVIF"), ("a.heic", "HEIF"):
+        Image.new("RGB", (64, 64), "teal").save(inbox / name, kind)
+    (inbox / "letter.mp4").write_text("Dear desk")
+    for name, target in ("link", elsewhere), ("circle", inbox), ("broken", tmp_path / "gone"):
+        (inbox / name).symlink_to(target)
+    os.mkfifo(inbox / "pipe")
+
+    def iterdir(path, original=Path.iterdir):  # Permissions would not stop root.
+        if path.name == "locked":
+            raise PermissionError(13, "Permission denied", str(path))
+        return original(path)
+
+    monkeypatch.setattr(Path, "iterdir", iterdir)
+    for _ in range(2):
+        run_batch(inbox, inbox / "out")
+    rows = {row["file"]: row for row in table(inbox / "out")}
+    analysed = {"bare.264", "old.m2v", "clip.f4v", "clip.txt", "link/linked.mp4", "a.jfif", "a.avif", "a.heic"}
+    assert {name for name, row in rows.items() if row["case"]} == analysed
+    assert rows.keys() - analysed == {"letter.mp4", "broken", "pipe", "locked"}
+    assert "permission denied" in rows["locked"]["note"].lower() and str(tmp_path) not in repr(rows)

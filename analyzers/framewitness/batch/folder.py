@@ -15,7 +15,7 @@ from framewitness.batch.table import ERROR, TABLE, Result, update_table
 from framewitness.case.archive import SUFFIX, open_archive
 from framewitness.case.locate import remember_video
 from framewitness.errors import ErrorCode, FramewitnessError, printable, sentence
-from framewitness.media.folders import videos_in
+from framewitness.media.folders import is_media, walk
 from framewitness.pipeline.selection import model_digests, selected
 from framewitness.present.figures import rounded_lr
 from framewitness.present.wording import caveats
@@ -58,10 +58,18 @@ class Batch:
             raise FramewitnessError(f"{folder} is not a folder.", ErrorCode.NOT_FOUND)
         self.folder, self.out, self.table = folder, out, out / TABLE
         self._options, self._calibration = selected(options, calibration)
-        self.rows = {video: Row(video) for video in videos_in(folder)}
-        if not self.rows:
-            raise FramewitnessError(f"{folder} holds no videos or pictures.")
+        files, self._unreadable = walk(folder)
+        files = [path for path in files if not self._is_own_result(path)]
+        self.rows = {path: Row(path) for path in sorted([*files, *self._unreadable])}
+        if not any(path.is_file() and is_media(path) for path in files):
+            problems = " ".join(list(self._unreadable.values())[:1])
+            raise FramewitnessError(f"{folder} holds no videos or pictures. {problems}".strip(), ErrorCode.NOT_FOUND)
         out.mkdir(parents=True, exist_ok=True)
+
+    def _is_own_result(self, path: Path) -> bool:
+        """The output folder may lie inside the folder that is analysed."""
+        named_like_one = path.suffix == SUFFIX or (path.suffix == ".csv" and path.name.startswith(Path(TABLE).stem))
+        return named_like_one and path.parent.resolve() == self.out.resolve()
 
     def run(self, runner: Runner) -> Iterator[Row]:
         """Yield each row whenever it changes. However the run ends, the table lists all that was done."""
@@ -77,11 +85,11 @@ class Batch:
 
     def _analyse(self, runner: Runner) -> Iterator[Row]:
         copies: dict[str, list[Path]] = defaultdict(list)
-        for video in self.rows:
+        for path in self.rows:
             try:
-                copies[sha256_of(video)].append(video)
-            except OSError as error:
-                yield from self._update([video], failed=True, note=sentence(error))
+                copies[self._hash_of_media(path)].append(path)
+            except (FramewitnessError, OSError) as error:
+                yield from self._update([path], failed=True, note=sentence(error))
         existing = {path.stem[-_KEY_LENGTH:]: path for path in self.out.glob(f"*{SUFFIX}")}
         settings = repr((self._options, self._calibration, model_digests(self._options.uncalibrated), __version__))
         tasks = []
@@ -99,6 +107,16 @@ class Batch:
                 yield from self._update(videos, sha256=task.sha256, failed=True, note=result)
             else:
                 yield from self._update(videos, progress=result)
+
+    def _hash_of_media(self, path: Path) -> str:
+        """Raises, with the cause for its row, for anything that cannot be analysed."""
+        if path in self._unreadable:
+            raise FramewitnessError(self._unreadable[path], ErrorCode.FILE_ACCESS)
+        if path.is_file():  # Opening a pipe would wait for ever.
+            path.open("rb").close()  # A file that may not be read is reported as such.
+            if is_media(path):
+                return sha256_of(path)
+        raise FramewitnessError(f"{path} is not a video, a picture or a sound.", ErrorCode.UNREADABLE_MEDIA)
 
     def _keep(self, task: Task, case: bytes) -> Path:
         stem = re.sub(r"[^\w-]+", "_", printable(task.video.stem))[:_STEM_LENGTH]

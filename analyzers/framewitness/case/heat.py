@@ -3,8 +3,7 @@
 import cv2
 import numpy as np
 
-from framewitness.media.crop import square_around
-from framewitness.media.heat import Heat
+from framewitness.media.heat import Heat, heat_on_face
 from framewitness.records import Person
 
 _AVERAGING_SIDE = 35
@@ -37,4 +36,4 @@ def stored_heat(person: Person, frame: int, model: str | None = None, reach: int
             maps.append(cv2.resize(nearest, (_AVERAGING_SIDE, _AVERAGING_SIDE), interpolation=cv2.INTER_CUBIC))
     if not maps:
         return None
-    return Heat(np.mean(maps, axis=0), square_around(track.boxes[row], scale, drop), ceiling(person, row))
+    return heat_on_face(np.mean(maps, axis=0), track.boxes[row], track.rolls[row], scale, drop, ceiling(person, row))
