@@ -15,7 +15,7 @@ from framewitness import __version__
 from framewitness.cache import checksum_file
 from framewitness.cli.output import Progress
 from framewitness.cli.window import LIBRARIES, X11_LIBRARIES
-from framewitness.faces.detect import stage
+from framewitness.faces.detect import mtcnn_stage
 from framewitness.modalities import required_backbones
 from framewitness.models import store
 from framewitness.models.registry import DETECTORS
@@ -46,7 +46,7 @@ def stage_networks(folder: Path) -> None:
         with Progress(name, "MB") as progress:
             store.download(name, progress)
     large = [*DETECTORS, *required_backbones()]
-    for each in (*map(stage, ("PNet", "RNet", "ONet")), *map(network, (*large, *SEQUENCE_NETWORKS))):
+    for each in (*map(mtcnn_stage, ("PNet", "RNet", "ONet")), *map(network, (*large, *SEQUENCE_NETWORKS))):
         for file in each.path, checksum_file(each.path):
             shutil.copyfile(file, folder / file.name)
     for name in large:

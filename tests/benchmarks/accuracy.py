@@ -8,8 +8,9 @@ import numpy as np
 import torch
 
 from common import WORK, corpus, run_named
-from framewitness.faces.align import stabilised
-from framewitness.faces.quality import BLURRIEST, sharpness
+from framewitness.faces.align import aligned_face
+from framewitness.faces.clarity import sharpness
+from framewitness.faces.quality import MIN_SHARPNESS
 from framewitness.fusion.verdict import judge
 from framewitness.lab.data import extract
 from framewitness.lab.data.augment import jpeg
@@ -128,7 +129,7 @@ def blur():
         image, landmarks = np.array(faces.images[0]), faces.landmarks[0] * len(faces.images[0])
         box, blurred = extract.box_in(image), image
         for radius in np.arange(0.4, 9, 0.2):
-            if sharpness(stabilised(worse := cv2.GaussianBlur(image, (0, 0), radius), landmarks)) < BLURRIEST:
+            if sharpness(aligned_face(worse := cv2.GaussianBlur(image, (0, 0), radius), landmarks)) < MIN_SHARPNESS:
                 break
             blurred = worse
         rises.append(

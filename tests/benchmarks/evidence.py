@@ -9,7 +9,7 @@ import numpy as np
 from common import CORPUS, ORIGINALS, WORK, corpus, run_named
 from framewitness import examine
 from framewitness.evidence.face.lipsync import OFFSETS_MS
-from framewitness.faces.detect import search
+from framewitness.faces.detect import detect_faces
 from framewitness.media import Video
 from framewitness.records import Outcome
 from measures import main_piece, measure
@@ -62,7 +62,7 @@ def sync():
     """A clip may be out of step to begin with, so each reading is also compared with its own unshifted one."""
     rng, counts = np.random.default_rng(0), Counter()
     for clip in corpus("test", "unseen"):
-        if clip.fake or not Video(clip.path).has_audio:
+        if clip.fake or Video(clip.path).sound is None:
             continue
         piece = main_piece(clip.path)
         own = measure(clip.path, "sync", piece)
@@ -132,7 +132,7 @@ def joined():
         return WORK / name
 
     reals = [piece(clip.path, f"joined-{clip.path.name}") for clip in corpus("val", "test", "unseen") if not clip.fake]
-    face = search(Video(ORIGINALS / "swap-720p.mp4").read(0).image, 60)[0]
+    face = detect_faces(Video(ORIGINALS / "swap-720p.mp4").read(0).image, 60)[0]
     left, top = np.maximum((face.box[:2] + face.box[2:]) / 2 - face.size, 0).astype(int)
     fake = piece(
         ORIGINALS / "swap-720p.mp4", "joined-fake.mp4", f"crop={2 * face.size:.0f}:{2 * face.size:.0f}:{left}:{top},"

@@ -8,7 +8,7 @@ import pytest
 import torch
 from safetensors.torch import load_file
 
-from framewitness.faces.detect import search
+from framewitness.faces.detect import detect_faces
 from framewitness.lab.data.manifest import read_manifest
 from framewitness.lab.train.faces import train_faces
 from framewitness.lab.train.published import train_published
@@ -47,7 +47,7 @@ def shrink(name, changes, monkeypatch):
 
 def unseen_person():
     """A real picture, its fake, and the face's box."""
-    return face(1, False), face(1, True), search(portrait(1, 160), 40)[0].box
+    return face(1, False), face(1, True), detect_faces(portrait(1, 160), 40)[0].box
 
 
 @pytest.mark.parametrize(("name", "tiny"), [("swift", TINY_CNN), ("keen", TINY_VIT)], ids=["swift", "keen"])

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 import torch
 
-from framewitness.faces.align import stabilised
-from framewitness.faces.detect import search
+from framewitness.faces.align import aligned_face
+from framewitness.faces.detect import detect_faces
 from framewitness.media.crop import square_around
 from framewitness.media.heat import Heat, paste
 from framewitness.models.gradcam import gradcam, torch_detector
@@ -23,7 +23,7 @@ HEAT_BOUNDS = {"keen": (40, 2), "swift": (20, 1.5)}
 
 def heat_on_frame(record, image):
     """The brightness of the heat as the window draws it, where the detectors' joint score limits it."""
-    box = search(CLEAN, 60)[0].box
+    box = detect_faces(CLEAN, 60)[0].box
     scores = [read_face(each.name, each.crop(image, box)).logit for each in DETECTORS.values()]
     joint = np.average(scores, weights=[each.vote_weight for each in DETECTORS.values()])
     logits = record.heat_map(gradcam(torch_detector(record.name), record.crop(image, box)), box)
@@ -35,7 +35,7 @@ def heat_on_frame(record, image):
 
 @each_detector
 def test_the_fast_path_gives_torchs_score_and_captums_map(record):
-    face = record.crop(altered(CLEAN), search(CLEAN, 60)[0].box)
+    face = record.crop(altered(CLEAN), detect_faces(CLEAN, 60)[0].box)
     reading = read_face(record.name, face)
     assert reading.logit == pytest.approx(torch_detector(record.name)(torch.from_numpy(face[None])).item(), abs=2e-3)
     assert reading.patch_logits == pytest.approx(gradcam(torch_detector(record.name), face), abs=5e-3)
@@ -54,7 +54,10 @@ def test_heat_lands_on_an_altered_patch(record, drop):
 
 @each_detector
 def test_heat_depends_on_the_weights(record):
-    face, network = record.crop(altered(CLEAN), search(CLEAN, 60)[0].box), copy.deepcopy(torch_detector(record.name))
+    face, network = (
+        record.crop(altered(CLEAN), detect_faces(CLEAN, 60)[0].box),
+        copy.deepcopy(torch_detector(record.name)),
+    )
     torch.manual_seed(0)
     for parameter in network.parameters():
         parameter.data = parameter.data.flatten()[torch.randperm(parameter.numel())].view_as(parameter)
@@ -64,6 +67,6 @@ def test_heat_depends_on_the_weights(record):
 
 def test_the_temporal_network_uses_the_order_of_frames():
     frames = face_frames(16, who=1)
-    landmarks = search(frames[8], 40)[0].landmarks
-    window = np.stack([stabilised(frame, landmarks) for frame in frames])
+    landmarks = detect_faces(frames[8], 40)[0].landmarks
+    window = np.stack([aligned_face(frame, landmarks) for frame in frames])
     assert abs(read_window(np.random.default_rng(0).permutation(window)) - read_window(window)) > 0.5

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from framewitness.cli.analysis import add_analysis_options
-from framewitness.cli.output import Progress, harmless
+from framewitness.cli.output import Progress, add_overwrite_option, harmless
 from framewitness.cli.tables import evaluation_text
 from framewitness.errors import ErrorCode, FramewitnessError
 from framewitness.storage import check_outputs
@@ -26,7 +26,7 @@ def add_commands(commands: _SubParsersAction) -> None:
     for (parser, run), default_split in zip(handlers, ("all", "train", "val", "all"), strict=True):
         parser.add_argument("manifest", type=Path, metavar="MANIFEST.csv", help="or a folder with real/ and fake/")
         parser.add_argument("--split", metavar="NAME", help=f"default: {default_split}")
-        parser.add_argument("--overwrite", action="store_true")
+        add_overwrite_option(parser)
         parser.set_defaults(run=run)
     evaluator.add_argument("--json", action="store_true")
     evaluator.add_argument("--plots", type=Path, metavar="FILE.png", help="draw the ROC and calibration curves")
@@ -53,7 +53,7 @@ def add_commands(commands: _SubParsersAction) -> None:
     parser.add_argument("--severity", type=int, choices=[1, 2, 3], default=2, help="default: 2")
     parser.add_argument("--pattern", type=str.lower, choices=["consecutive", "spread"], default="consecutive")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--overwrite", action="store_true")
+    add_overwrite_option(parser)
     parser.set_defaults(run=corrupt)
 
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from framewitness.media.crop import Square, cut, resize
+from framewitness.media.crop import Square, cut_out, resize
 from framewitness.models.record import ModelRecord
-from framewitness.series import spread
+from framewitness.series import evenly_spaced
 
 SPREAD_SECONDS = 4.0
 """A model that spreads its frames over a clip is given this much of a track at a time."""
@@ -30,7 +30,7 @@ class View(NamedTuple):
 
 
 def view_of(record: ModelRecord, image: np.ndarray, box: np.ndarray) -> View:
-    patch = cut(image, record.square(box))
+    patch = cut_out(image, record.square(box))
     patch = resize(patch, 2 * record.size) if len(patch) > 2 * record.size else patch.copy()
     whole = cv2.resize(image, (FLOW_SIZE,) * 2, interpolation=cv2.INTER_AREA) if record.interpolated else None
     return View(patch, box, whole, (image.shape[1], image.shape[0]))
@@ -38,7 +38,7 @@ def view_of(record: ModelRecord, image: np.ndarray, box: np.ndarray) -> View:
 
 def frame_indices(record: ModelRecord, available: int, frames: int) -> np.ndarray:
     """Which of a run's frames are read, evenly spread. A short run repeats some."""
-    return spread(available, frames // 2 + 1 if record.interpolated else frames)
+    return evenly_spaced(available, frames // 2 + 1 if record.interpolated else frames)
 
 
 def crops_of(record: ModelRecord, views: Sequence[View], flow: Flow) -> np.ndarray:

@@ -16,7 +16,7 @@ from framewitness.models.inputs import View, crops_of
 from framewitness.models.published import RAFT
 from framewitness.models.registry import detector, installed_weights
 from framewitness.models.scorers import digest
-from framewitness.series import spread
+from framewitness.series import evenly_spaced
 
 DEVICE = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
 _one_at_a_time = threading.Lock()
@@ -48,5 +48,5 @@ def read_views(name: str, views: Sequence[View]) -> tuple[float, list[np.ndarray
         network, crops = _loaded(name, digest(name)), crops_of(record, views, flow)
         assert isinstance(network, ClipNetwork)
         logit, maps = clip_gradcam(network, torch.from_numpy(crops).to(DEVICE))
-    steps = spread(len(maps), len(views))
+    steps = evenly_spaced(len(maps), len(views))
     return logit, [record.heat_map(maps[step], view.box) for step, view in zip(steps, views, strict=True)]

@@ -7,7 +7,7 @@ import numpy as np
 from safetensors.numpy import load_file
 
 from framewitness.cache import BUNDLED
-from framewitness.faces.align import SIZE
+from framewitness.faces.align import ALIGNED_SIZE
 from framewitness.models.hub import BACKBONES, is_bundled
 from framewitness.models.registry import DETECTORS, WINDOW, detector, installed_weights, weights_of
 from framewitness.runtime import Network
@@ -63,7 +63,7 @@ def network(name: str) -> Network:
         from framewitness.models.temporal import load_temporal
 
         if name == "temporal":
-            return load_temporal(), torch.zeros(1, WINDOW, SIZE, SIZE, 3), ()
+            return load_temporal(), torch.zeros(1, WINDOW, ALIGNED_SIZE, ALIGNED_SIZE, 3), ()
         if name == "integrity":
             return load_integrity(), torch.zeros(1, WINDOW, EMBEDDING), (1,)
         record = detector(name)

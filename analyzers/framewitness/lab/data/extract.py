@@ -5,25 +5,24 @@ import logging
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
-from itertools import islice
+from itertools import groupby, islice
 from typing import BinaryIO, NamedTuple, TypeVar
 
 import numpy as np
 
 from framewitness.cache import cached_file
-from framewitness.faces.align import mouth_view
-from framewitness.faces.detect import CONFIDENCE, Detection, refine, search
-from framewitness.faces.sightings import scenes
+from framewitness.faces import FACE_PIPELINE_VERSION
+from framewitness.faces.align import aligned_mouth
+from framewitness.faces.detect import MIN_CONFIDENCE, Detection, detect_faces, refine_faces
+from framewitness.faces.observations import track_faces
 from framewitness.lab.data.manifest import Clip
-from framewitness.media import Video
+from framewitness.media import Frame, Video
 from framewitness.media.crop import crop, square_around
-from framewitness.records import Options
-from framewitness.series import resample, spread
+from framewitness.series import evenly_spaced, resample
 from framewitness.storage import sha256_of
 
 log = logging.getLogger(__name__)
 
-FACE_PIPELINE_VERSION = 1
 SCALE = 1.3
 """Side of a stored crop, as a multiple of the face box's. It leaves room to shift and turn a network's crop."""
 MAX_SIDE = 288
@@ -45,7 +44,7 @@ class Faces(NamedTuple):
 
 class AlignedSequence(NamedTuple):
     images: np.ndarray
-    """The stabilised face in consecutive frames."""
+    """The aligned face in consecutive frames."""
     mouths: np.ndarray
     times: np.ndarray
     sizes: np.ndarray
@@ -109,18 +108,22 @@ def cached(
     return kind(*(np.load(file, mmap_mode="r" if file.stat().st_size > MAPPED_BYTES else None) for file in files))
 
 
-def _largest_faces(video: Video, clip: Clip) -> Iterator[tuple[int, np.ndarray, Detection]]:
-    """Frame number, picture and face. The last two are within the clip's region."""
+def _largest_faces(video: Video, clip: Clip) -> Iterator[tuple[Frame, np.ndarray, Detection]]:
+    """For a few frames: the frame, its picture within the clip's region, and the largest face in that picture."""
     faces: list[Detection] = []
-    wanted = set(spread(min(len(video), MAX_FRAMES), FACES_PER_CLIP))
-    x0, y0, x1, y1 = map(int, clip.region or (0, 0, video.width, video.height))
+    wanted = set(evenly_spaced(min(len(video), MAX_FRAMES), FACES_PER_CLIP))
     for frame in islice(video.frames(), MAX_FRAMES):
         if frame.index in wanted:
+            x0, y0, x1, y1 = map(int, clip.region or (0, 0, *frame.size))
             image = np.ascontiguousarray(frame.image[y0:y1, x0:x1])
-            faces = [face for face in refine(image, [face.box for face in faces]) if face.confidence >= 0.99]
-            faces = faces or search(image, max(40, min(image.shape[:2]) / 6))
-            faces = [face for face in refine(image, [face.box for face in faces[:1]]) if face.confidence >= CONFIDENCE]
-            yield from ((frame.index, image, face) for face in faces)
+            faces = [face for face in refine_faces(image, [face.box for face in faces]) if face.confidence >= 0.99]
+            faces = faces or detect_faces(image, max(40, min(image.shape[:2]) / 6))
+            faces = [
+                face
+                for face in refine_faces(image, [face.box for face in faces[:1]])
+                if face.confidence >= MIN_CONFIDENCE
+            ]
+            yield from ((frame, image, face) for face in faces)
 
 
 def _sample(video: Video, clip: Clip) -> Faces:
@@ -134,7 +137,9 @@ def _sample(video: Video, clip: Clip) -> Faces:
 
 
 def _locate(video: Video, clip: Clip) -> Boxes:
-    found = {number: face.box for number, _, face in _largest_faces(video, clip)}
+    """Boxes cannot be interpolated across a change of the frames' size, so the longest run of one size is kept."""
+    runs = groupby(_largest_faces(video, clip), key=lambda each: each[0].size)
+    found = max(({frame.index: face.box for frame, _, face in run} for _, run in runs), key=len, default={})
     if not found:
         return Boxes(*[np.zeros(0)] * 3)
     frames = np.arange(min(found), max(found) + 1)
@@ -143,10 +148,10 @@ def _locate(video: Video, clip: Clip) -> Boxes:
 
 
 def _follow(video: Video, clip: Clip) -> AlignedSequence:
-    pieces: dict[int, list[tuple[np.ndarray, np.ndarray, float, float]]] = defaultdict(list)
-    for scene in scenes(islice(video.frames(), MAX_FRAMES), Options(region=clip.region)):
-        for each in scene.sightings:
-            mouth = mouth_view(scene.frame.image, each.face.landmarks)
-            pieces[each.piece].append((each.stable, mouth, scene.frame.time, each.face.size))
-    best = max(pieces.values(), key=lambda piece: sum(size for *_, size in piece), default=[])
+    tracklets: dict[int, list[tuple[np.ndarray, np.ndarray, float, float]]] = defaultdict(list)
+    for tracked in track_faces(islice(video.frames(), MAX_FRAMES), clip.region):
+        for each in tracked.faces:
+            mouth = aligned_mouth(tracked.frame.image, each.face.landmarks)
+            tracklets[each.tracklet].append((each.aligned, mouth, tracked.frame.time, each.face.size))
+    best = max(tracklets.values(), key=lambda tracklet: sum(size for *_, size in tracklet), default=[])
     return AlignedSequence(*(np.array([row[column] for row in best]) for column in range(len(AlignedSequence._fields))))

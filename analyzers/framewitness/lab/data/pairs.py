@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from framewitness.errors import ErrorCode, FramewitnessError
-from framewitness.faces.detect import refine
+from framewitness.faces.detect import refine_faces
 from framewitness.lab.data import extract
 from framewitness.lab.data.augment import degrade, reframe
 from framewitness.lab.data.forge import forge, region_mask
@@ -130,7 +130,7 @@ class FaceBatches:
     def _forged(self, rng: np.random.Generator) -> Pair:
         if self._crops and rng.random() < 0.35:
             image, framing = self._crops.draw(rng).real, CROP_FRAMING
-            landmarks = refine(image, [np.array([-0.1, -0.2, 1.1, 1.0]) * len(image)])[0].landmarks / len(image)
+            landmarks = refine_faces(image, [np.array([-0.1, -0.2, 1.1, 1.0]) * len(image)])[0].landmarks / len(image)
         else:
             faces = self._faces[self._reals[rng.integers(len(self._reals))]]
             index = rng.integers(len(faces.images))

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.linalg import eigh
 
-from framewitness.faces.align import SIZE
-from framewitness.faces.likeness import describe
+from framewitness.faces.align import ALIGNED_SIZE
+from framewitness.faces.identity import appearance_features
 from framewitness.lab.data.augment import grade
 from framewitness.lab.data.extract import aligned_sequence_of, gather
 from framewitness.lab.data.manifest import Clip
@@ -20,8 +20,8 @@ DIRECTIONS = 128
 
 def fit_likeness(clips: Sequence[Clip], rng: np.random.Generator) -> dict[str, np.ndarray]:
     def view(image: np.ndarray) -> np.ndarray:
-        softened = resize(resize(np.array(image), int(rng.integers(56, SIZE + 1))), SIZE)
-        return describe(np.roll(grade(softened, rng, strength=0.35), rng.integers(-2, 3, 2), (0, 1)))
+        softened = resize(resize(np.array(image), int(rng.integers(56, ALIGNED_SIZE + 1))), ALIGNED_SIZE)
+        return appearance_features(np.roll(grade(softened, rng, strength=0.35), rng.integers(-2, 3, 2), (0, 1)))
 
     sequences = gather(aligned_sequence_of, [clip for clip in clips if not clip.fake]).values()
     views = np.array(

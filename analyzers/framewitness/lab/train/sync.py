@@ -7,7 +7,7 @@ import numpy as np
 from framewitness.errors import ErrorCode, FramewitnessError
 from framewitness.evidence.face import lipsync, sync
 from framewitness.evidence.face.soundtrack import Soundtrack
-from framewitness.faces.mouth import describe, mouth_of
+from framewitness.faces.mouth import mouth_crop, mouth_features
 from framewitness.lab.data.extract import aligned_sequence_of, gather
 from framewitness.lab.data.manifest import Clip
 from framewitness.media import Video
@@ -45,8 +45,8 @@ def fit_sync(clips: Sequence[Clip], _: np.random.Generator) -> dict[str, np.ndar
             np.ptp(sequence.times) >= sync.SHORTEST
             and sync.voice_activity(bands, sequence.times).mean() >= sync.LEAST_SPEECH
         ):
-            mouths = [mouth_of(image) for image in sequence.images]
-            described = np.array([describe(*pair) for pair in zip(mouths, [mouths[0], *mouths], strict=False)])
+            mouths = [mouth_crop(image) for image in sequence.images]
+            described = np.array([mouth_features(*pair) for pair in zip(mouths, [mouths[0], *mouths], strict=False)])
             pairs.append(lipsync.signals(described, bands, sequence.times))
             shares.append(1.0 if clip.fake else 2.0)
     if not pairs:

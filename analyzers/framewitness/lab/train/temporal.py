@@ -9,7 +9,7 @@ import torch
 
 from framewitness.errors import ErrorCode, FramewitnessError
 from framewitness.faces.align import MOUTH_TEMPLATE, MOUTH_ZOOM, TEMPLATE
-from framewitness.faces.clarity import SPAN, clear_frames, detail
+from framewitness.faces.clarity import CLARITY_FRAMES, clear_frames, fine_detail
 from framewitness.lab.data.augment import grade, h264, sharpen, temporal_blur
 from framewitness.lab.data.corruptions import PATTERNS, Corruption, hit_frames
 from framewitness.lab.data.extract import AlignedSequence, aligned_sequence_of, gather
@@ -21,7 +21,7 @@ from framewitness.lab.train.losses import pair_loss
 from framewitness.lab.train.recipe import Recipe
 from framewitness.models.registry import WINDOW
 from framewitness.models.temporal import TemporalNetwork
-from framewitness.series import spread
+from framewitness.series import evenly_spaced
 
 FULL_DETAIL = 100
 """The size of a face whose stabilised picture is neither enlarged nor reduced."""
@@ -34,7 +34,7 @@ def _rows(sequences: Sequence[AlignedSequence], seconds: float, most: int, momen
     seconds = min(seconds, *(sequence.times[-1] - sequence.times[0] for sequence in sequences))
     spans = [max(WINDOW, int(np.searchsorted(sequence.times, sequence.times[0] + seconds))) for sequence in sequences]
     return [
-        int(moment * (len(sequence.times) - span + 1)) + spread(span, min(most, *spans))
+        int(moment * (len(sequence.times) - span + 1)) + evenly_spaced(span, min(most, *spans))
         for sequence, span in zip(sequences, spans, strict=True)
     ]
 
@@ -93,8 +93,8 @@ def _degrade(window: np.ndarray, share: float, broken: bool, rng: np.random.Gene
     quantiser = int(rng.integers(14, 30)) if rng.random() < 0.28 and not broken else None
     window = _shrink(strip.reshape(window.shape), share, quantiser)
     window = _break_up(window, rng) if broken else window
-    clear = clear_frames(np.array([detail(frame) for frame in window]), WINDOW)
-    return window[clear[spread(len(clear), WINDOW)]]
+    clear = clear_frames(np.array([fine_detail(frame) for frame in window]), WINDOW)
+    return window[clear[evenly_spaced(len(clear), WINDOW)]]
 
 
 def train_temporal(recipe: Recipe, clips: Sequence[Clip], out: Path) -> None:
@@ -115,7 +115,7 @@ def train_temporal(recipe: Recipe, clips: Sequence[Clip], out: Path) -> None:
             moment, seed, mouth = rng.random(), rng.integers(2**32), rng.random() < stage.mouths
             drawn = [sequences[clip] for clip in (benchmark, others, everything)[source].draw(rng)]
             broken = source != 2 and rng.random() < stage.broken
-            rows = _rows(drawn, rng.uniform(*stage.seconds), SPAN if broken else WINDOW + SPARE, moment)
+            rows = _rows(drawn, rng.uniform(*stage.seconds), CLARITY_FRAMES if broken else WINDOW + SPARE, moment)
             real, fake = (
                 (sequence.mouths if mouth else sequence.images)[each]
                 for sequence, each in zip(drawn, rows, strict=True)
