@@ -16,8 +16,9 @@ KINDS = {
     "results": "Finished analyses",
     "networks": "Networks converted for speed",
     "downloads": "Unfinished downloads",
+    "corrupted": "Corrupted copies left by an interrupted evaluation",
     # Releases up to 0.2.1 wrote to "reel", and clearing must not leave people's faces behind.
-    **dict.fromkeys(("faces", "sequences", "boxes", "embedded", "redrawn", "reel"), "Faces extracted for training"),
+    **dict.fromkeys(("faces", "sequences", "boxes", "embeddings", "redrawn", "reel"), "Faces extracted for training"),
 }
 """Each folder of the cache, and the title under which it is reported."""
 CHUNK_BYTES = 1 << 20
@@ -70,7 +71,7 @@ def location() -> Path:
 def contents() -> dict[str, Usage]:
     sizes: dict[str, list[int]] = {title: [] for title in KINDS.values()}
     for name, title in KINDS.items():
-        sizes[title] += [file.stat().st_size for file in (location() / name).glob("*")]
+        sizes[title] += [file.stat().st_size for file in (location() / name).rglob("*") if file.is_file()]
     return {title: Usage(len(each), sum(each)) for title, each in sizes.items()}
 
 

@@ -1,4 +1,4 @@
-"""Training learns. The networks are tiny and the fakes have a green patch on the forehead, so that a few steps are enough."""
+"""Training learns. The networks are tiny and each fake has a green patch, so that a few steps are enough."""
 
 import json
 from dataclasses import replace

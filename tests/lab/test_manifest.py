@@ -57,10 +57,10 @@ def test_other_encodings_and_unknown_splits_are_named(tmp_path):
         read(tmp_path, CLEAN, "train")
 
 
-def test_folders_of_real_and_fake_clips(tmp_path):
+def test_folders_of_real_and_fake_clips(tmp_path, faceless_clip):
     for name in "Real/one/a.mp4", "Real/one/b.MOV", "fake/c.mp4", "fake/notes.txt", "fake/.hidden.mp4":
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).touch()
+        (tmp_path / name).write_bytes(b"notes" if name.endswith(".txt") else faceless_clip.read_bytes())
     assert [(clip.path.name, clip.fake, clip.identity) for clip in read_manifest(tmp_path)] == [
         ("a.mp4", False, "one"),
         ("b.MOV", False, "one"),

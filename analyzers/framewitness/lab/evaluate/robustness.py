@@ -19,6 +19,7 @@ from framewitness.lab.evaluate import metrics
 from framewitness.lab.evaluate.accuracy import log10_lrs
 from framewitness.lab.evaluate.analyses import analyse, for_each
 from framewitness.records import Analysis, Calibration, Options
+from framewitness.storage import cache_folder
 
 log = logging.getLogger(__name__)
 SEVERITIES = (1, 2, 3)
@@ -38,7 +39,8 @@ def robustness(
     def measure(kind: str, severity: int) -> np.ndarray:
         def one(clip: Clip) -> Analysis | None:
             corruption = Corruption(kind, severity, PATTERNS[(positions[clip] + severity) % 2])
-            with TemporaryDirectory() as folder:
+            # If the run is killed, the copy stays in a private folder that `cache clear` empties.
+            with TemporaryDirectory(dir=cache_folder("corrupted")) as folder:
                 try:
                     write_corrupted(clip.path, copy := Path(folder, "copy.mkv"), corruption, positions[clip])
                 except FramewitnessError as error:

@@ -46,7 +46,7 @@ class Embedded(NamedTuple):
 def embedded(clip: Clip) -> Embedded:
     record = detector(DETECTOR)
     settings = digest(DETECTOR), record.size, record.scale, record.drop, FRAMES, HARMLESS, RUINED, LEVELS
-    return cached("embedded", Embedded, _embed, clip, settings)
+    return cached("embeddings", Embedded, _embed, clip, settings)
 
 
 def _embed(video: Video, clip: Clip) -> Embedded:
