@@ -20,8 +20,7 @@ def verdict_text(state: State, name: str) -> str:
     answered = answers(analysis, verdict)
     for question, answer in answered.items():
         if len(answered) > 1:
-            reason = f": {answer.reason}" if answer.reason else ""
-            lines.append(f"{questions(analysis)[question].title}: {wording.brief(answer)}{reason}")
+            lines.append(f"{questions(analysis)[question].title}: {wording.brief_with_reason(answer)}")
         lines += _evidence_lines(analysis, answer)
     lines += [
         f"Flagged: {subject.label}, {time_span(segment.start, segment.end)}"
@@ -42,5 +41,5 @@ def _evidence_lines(analysis: Analysis, answer: Verdict) -> list[str]:
                 said = "switched off" if evidence.measured else f"not assessed: {evidence.reason}"
             lines.append(f"{name:9} {said}")
     if len(subjects := analysis.subjects(answer.question)) > 1:
-        lines += [f"{subject.label}: {wording.brief(verdict_on(subject, answer))}" for subject in subjects]
+        lines += [f"{subject.label}: {wording.brief_with_reason(verdict_on(subject, answer))}" for subject in subjects]
     return lines

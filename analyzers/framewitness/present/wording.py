@@ -52,6 +52,11 @@ def brief(verdict: Verdict) -> str:
     return f"{TITLES[verdict.outcome]} ({figure(verdict)})"
 
 
+def brief_with_reason(verdict: Verdict) -> str:
+    """The outcome, with its figure or else the reason why there is none."""
+    return brief(verdict) + (f": {verdict.reason}" if verdict.reason else "")
+
+
 def explanation(verdict: Verdict, analysis: Analysis | None = None) -> str:
     """What the ratio means, or why there is none. `analysis` is needed for a question that this release lacks."""
     if verdict.log10_lr is None:

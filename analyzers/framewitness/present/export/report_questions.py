@@ -36,7 +36,7 @@ def question_section(state: State, answer: Verdict) -> dict[str, Any]:
     return {
         "title": question.title,
         "asks": question.asks,
-        "answer": _with_reason(answer),
+        "answer": wording.brief_with_reason(answer),
         "kind": question.kind.capitalize(),
         "subjects": [_subject_row(state, subject, answer) for subject in subjects[:MAX_SUBJECTS]],
         "more_subjects": _unlisted(len(subjects) - MAX_SUBJECTS, wording.plural(question.kind)),
@@ -58,16 +58,12 @@ def question_section(state: State, answer: Verdict) -> dict[str, Any]:
     }
 
 
-def _with_reason(verdict: Verdict) -> str:
-    return wording.brief(verdict) + (f": {verdict.reason}" if verdict.reason else "")
-
-
 def _unlisted(count: int, what: str) -> str:
     return f"Less suspect {what} that are not listed: {count}." if count > 0 else ""
 
 
 def _subject_row(state: State, subject: Subject, answer: Verdict) -> dict[str, Any]:
-    times, words = state.analysis.times_of(subject), _with_reason(verdict_on(subject, answer))
+    times, words = state.analysis.times_of(subject), wording.brief_with_reason(verdict_on(subject, answer))
     if isinstance(subject, Person):
         portrait, end = picture(subject.portrait, "png"), times[-1]
         words += ". Excluded by the examiner." if subject.id in state.settings.excluded else ""
