@@ -17,10 +17,9 @@ from framewitness.case.file import save_case
 from framewitness.case.model import Case
 from framewitness.fusion.verdict import RULES
 from framewitness.media import Video, pictures
-from framewitness.media.audio import sound
 from framewitness.present.export.typeset import FONT_FOLDER, label_plate
 from framewitness.present.wording import TITLES
-from videos import number_of, numbered, write
+from videos import ffmpeg, number_of, numbered, write
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 MARKUP = '#panic("ran") *bold* <b>x</b> $a$ @ref'
@@ -182,5 +181,18 @@ def test_the_annotated_video_keeps_odd_sizes_uneven_times_and_sound(tmp_path):
     images = [frame.image[:143, :175] for frame in video.frames()]
     assert [number_of(image) for image in images] == [*range(20)] and video.times == pytest.approx(times, abs=1e-3)
     assert [index for index, image in enumerate(images) if image[60, 25:95, :2].min() > 170] == [5, 6]
-    samples = np.concatenate(list(sound(video.path, video.origin, 0, 1, 16000)))
+    samples = np.concatenate(list(video.sound.chunks(0, 1, 16000)))
     assert np.argmax(np.abs(samples) > 0.3) == pytest.approx(8000, abs=320)
+
+
+def test_annotations_keep_their_place_when_the_frame_size_changes(tmp_path):
+    for side in 64, 256:
+        ffmpeg("-f", "lavfi", "-i", f"color=black:s={side}x{side}:d=0.2", tmp_path / f"{side}.h264")
+    (tmp_path / "call.h264").write_bytes((tmp_path / "64.h264").read_bytes() + (tmp_path / "256.h264").read_bytes())
+    case = examine(tmp_path / "call.h264")
+    case.annotate(0, "", 9, "box", (16, 16, 48, 48))
+    export.write_video(case, tmp_path / "out.mp4")
+    with Video(tmp_path / "out.mp4") as video:
+        for frame, edges in (0, (64, 192)), (9, (16, 48)):
+            inked = np.flatnonzero(video.read(frame).image[:256, :, 0].max(axis=0) > 128)
+            assert (inked[0], inked[-1]) == pytest.approx(edges, abs=3)

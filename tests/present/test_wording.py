@@ -22,7 +22,7 @@ from framewitness.present.figures import rounded_lr, signed, strength
 from framewitness.present.lanes import lanes_of
 from framewitness.present.overlay import frame_overlay
 from framewitness.present.text import verdict_text
-from framewitness.records import Evidence, Finding, Fit, Omission, Skill, Source, Stretch, Verdict
+from framewitness.records import Evidence, Finding, Fit, Omission, Options, Skill, Source, Stretch, Verdict
 from records_for_tests import CALIBRATION, analysis_of, person_of
 
 THRESHOLDS = (-2.0, -1.0, -0.5, 0.5, 1.0, 2.0)
@@ -130,6 +130,11 @@ def test_another_question_appears_everywhere(tmp_path):
         assert [float(row[column] or "nan") for row in rows] == pytest.approx(expected, nan_ok=True)
     lanes = {lane.name: lane.values for lane in lanes_of(case.state, None)}
     assert list(lanes) == ["Voice", "Timbre"] and lanes["Timbre"] == pytest.approx(expected, nan_ok=True)
+
+
+def test_the_report_identifies_a_model_that_is_only_shown(tmp_path):
+    analysis = replace(scored(0), options=Options(uncalibrated=("extra",)), uncalibrated_models={"extra": "ab" * 32})
+    assert f"Model “extra”, not counted {'ab' * 32}" in " ".join(report(Case(analysis, None), tmp_path))
 
 
 def test_a_file_without_pictures_is_presented(tmp_path):

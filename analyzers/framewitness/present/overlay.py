@@ -4,9 +4,8 @@ import math
 from typing import Literal, NamedTuple
 
 from framewitness.case.state import Annotation, State
-from framewitness.faces.quality import WORDS as QUALITY_WORDS
 from framewitness.present.colours import WHITE, YELLOW
-from framewitness.records import Box, FaceQuality, Person
+from framewitness.records import QUALITY_WORDS, Box, FaceQuality, Person
 
 Point = tuple[float, float]
 """x and y, in pixels of the frame."""

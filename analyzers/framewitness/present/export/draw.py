@@ -30,7 +30,7 @@ def add_heat(image: np.ndarray, person: Person, frame: int, scale: float = 1.0) 
 
 
 def annotated(image: np.ndarray, state: State, frame: int, heat: bool = True, captions: bool = True) -> np.ndarray:
-    """A painted copy of `image`, which may be a shrunken frame. `captions` puts notes without a shape at the bottom."""
+    """A painted copy of `image`, which may be a resized frame. `captions` puts notes without a shape at the bottom."""
     image = image.copy()
     height, width = image.shape[:2]
     scale = width / state.analysis.source.size_at(frame)[0]

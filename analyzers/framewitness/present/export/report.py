@@ -156,7 +156,7 @@ def _versions(state: State) -> list[tuple[str, str]]:
         *(
             (
                 f"Model “{name}”, not counted",
-                getattr(analysis, "uncalibrated_models", {}).get(name, "Its hash was not recorded."),
+                analysis.uncalibrated_models.get(name, "Its hash was not recorded."),
             )
             for name in analysis.options.uncalibrated
         ),

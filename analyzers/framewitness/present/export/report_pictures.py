@@ -8,7 +8,7 @@ import numpy as np
 from framewitness.case.keyframes import capture, key_frames
 from framewitness.case.model import Case
 from framewitness.media import pictures
-from framewitness.media.crop import crop
+from framewitness.media.crop import crop, upright_view
 from framewitness.present.export.draw import add_heat, annotated
 from framewitness.present.figures import timecode
 from framewitness.records import Person
@@ -54,7 +54,8 @@ def _featured_person(case: Case, frame: int, why: str) -> Person | None:
 
 
 def _close_ups(image: np.ndarray, person: Person, frame: int, scale: float) -> list[np.ndarray]:
-    """The face as it is, and with heat."""
-    heated, box = image.copy(), person.track.boxes[person.track.row(frame)] * scale
+    """The face turned upright: as it is, and with heat."""
+    heated, row = image.copy(), person.track.row(frame)
+    box, roll = person.track.boxes[row] * scale, float(person.track.rolls[row])
     add_heat(heated, person, frame, scale)
-    return [crop(each, box, CLOSE_UP_SCALE, CLOSE_UP_SIZE) for each in (image, heated)]
+    return [crop(*upright_view(each, box, roll), CLOSE_UP_SCALE, CLOSE_UP_SIZE) for each in (image, heated)]
