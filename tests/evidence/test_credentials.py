@@ -190,6 +190,13 @@ def test_credentials_beside_the_file(name, read, tmp_path):
         assert read(content).status == "unreadable"
 
 
+def test_credentials_beside_a_format_that_cannot_hold_them(faceless_clip, tmp_path):
+    ffmpeg("-i", faceless_clip, "-c", "copy", tmp_path / "a.mkv")
+    assert provenance_of(tmp_path / "a.mkv").status == "absent"
+    (tmp_path / "a.c2pa").write_bytes(sign((tmp_path / "a.mkv").read_bytes(), kind="video/x-matroska", embed=False)[1])
+    assert provenance_of(tmp_path / "a.mkv").status == "valid"
+
+
 def test_odd_neighbours_and_names_are_no_credentials(read, tmp_path):
     (tmp_path / "a.jpg.c2pa").mkdir()
     assert read(JPEG).status == "absent"

@@ -55,5 +55,5 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return _PIPE_CLOSED
     except Exception as error:
-        complain(error, with_code=bool(getattr(options, "json", False)))
+        complain(error, with_code=getattr(options, "json", False) is True)
         return 1

@@ -1,7 +1,7 @@
 """Verdicts, evidence and findings in plain words, the same in the window, on the command line and in the report."""
 
 from framewitness.declaration import Analyzer
-from framewitness.fusion.verdict import LEANS_AT, SIGNS_AT, has_skill
+from framewitness.fusion.verdict import LEANS_AT, has_skill
 from framewitness.modalities import modalities, questions
 from framewitness.present.answers import answers, flagged_segments
 from framewitness.present.figures import signed, strength, time_span, timecode, times_likelier
@@ -74,7 +74,7 @@ def explanation(verdict: Verdict, analysis: Analysis | None = None) -> str:
     )
     if verdict.withheld:
         return f"{text}. That is no clearance, because {'; and '.join(verdict.withheld)}."
-    return f"{text}, too little to conclude from." if 0 < verdict.log10_lr < SIGNS_AT else f"{text}."
+    return f"{text}, too little to conclude from." if verdict.outcome == Outcome.INCONCLUSIVE else f"{text}."
 
 
 def finding_title(finding: Finding) -> str:

@@ -33,7 +33,7 @@ def provenance_of(path: Path, trust_list: Path | None = None) -> Provenance:
     embedded = _read(path, settings)
     if embedded in (_ABSENT, _REMOTE):
         for sidecar in path.with_name(f"{path.name}.c2pa"), path.with_suffix(".c2pa"):
-            if _is_usable_file(sidecar):
+            if sidecar != path and _is_usable_file(sidecar):
                 return _read(path, settings, sidecar)
     return embedded
 

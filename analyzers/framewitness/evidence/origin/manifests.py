@@ -8,6 +8,8 @@ from framewitness.records import Provenance
 
 Json = dict[str, Any]
 
+ALTERED_INGREDIENTS = "Altered ingredients"
+"""The label of the detail that is there only if the file was made from tampered material."""
 MAX_DETAIL_LENGTH = 500
 """Characters. The signer chooses these texts, and must not be able to fill a page with them."""
 _AI_SOURCE_TYPES = ("trainedalgorithmicmedia", "trainedalgorithmicdata", "compositesynthetic")
@@ -99,7 +101,7 @@ def describe_store(store: Json, sidecar: str | None = None) -> Provenance:
         "Signed at" if time_confirmed else "Claimed time (not confirmed)": signature.get("time"),
         "Says it was made with": active.get("claim_generator") or _listed(tools),
         "Actions": _listed(_actions(manifests)),
-        "Altered ingredients": _listed(tampered),
+        ALTERED_INGREDIENTS: _listed(tampered),
         "Credentials read from": sidecar,
         "Checks failed": _listed(failure["code"] for failure in failures),
     }
