@@ -36,7 +36,10 @@ def write_csv(case: Case, path: str | Path, overwrite: bool = False) -> None:
 
     def rows() -> Iterator[list[Cell]]:
         for index, time in enumerate(times.tolist()):
-            shared = [*(float(column[index]) for column in stretches.values()), "\n".join(notes.get(index, ()))]
+            shared: list[Cell] = [
+                *(float(column[index]) for column in stretches.values()),
+                "\n".join(notes.get(index, ())),
+            ]
             frame = index if analysis.source.has_pictures else None
             for person, left_out, values in faces.get(index, ()):
                 yield [frame, time, person, left_out, *values.tolist(), *shared]
@@ -105,7 +108,7 @@ def _face_cells(analysis: Analysis) -> dict[int, list[tuple[int, str | None, np.
 
 def _stretch_columns(analysis: Analysis, times: np.ndarray) -> dict[str, np.ndarray]:
     """The columns of every question but the face's, at `times`."""
-    columns = {}
+    columns: dict[str, np.ndarray] = {}
     for question in (name for name in questions(analysis) if name != Person.question):
         declared = _column_names(analysis, question)
         names = [f"log10_lr_{question}", *declared]
