@@ -4,31 +4,32 @@ from collections import defaultdict
 
 import numpy as np
 
-from framewitness.evidence.base import AnalysisContext, FeatureColumns, Subject
-from framewitness.evidence.catalogue import METHODS
+from framewitness.evidence.base import SOUND_RATE
+from framewitness.evidence.face.extractor import FaceContext, TrackedFace
 from framewitness.evidence.face.soundtrack import Soundtrack
-from framewitness.faces.sightings import scenes
+from framewitness.faces.observations import track_faces
 from framewitness.media import Video
+from framewitness.modalities import ANALYZERS
 from framewitness.records import Options, Track
 
 
-def main_piece(path):
-    pieces = defaultdict(list)
-    for scene in scenes(Video(path).frames(), Options()):
-        for sighting in scene.sightings:
-            pieces[sighting.piece].append(sighting)
-    return max(pieces.values(), key=lambda piece: sum(sighting.face.size for sighting in piece))
+def main_tracklet(path):
+    """The observations of the face that is largest for longest."""
+    tracklets = defaultdict(list)
+    for tracked in track_faces(Video(path).frames()):
+        for observation in tracked.faces:
+            tracklets[observation.tracklet].append(observation)
+    return max(tracklets.values(), key=lambda tracklet: sum(observation.face.size for observation in tracklet))
 
 
-def measure(path, modality, piece=None):
-    """`piece` lends the sightings of another file with the same pictures."""
-    piece, video, sheet = piece or main_piece(path), Video(path), FeatureColumns()
-    kind, summarise = METHODS[modality]
-    meter = kind(AnalysisContext(Options(), 0.04, None, Soundtrack(video)), sheet)
-    for row, sighting in enumerate(piece):
-        meter.see(sighting, row)
-    columns = zip(*((s.frame.index, s.face.box, s.face.landmarks, s.unfit, 0) for s in piece), strict=True)
-    track = Track(*map(np.array, columns))
-    return summarise(
-        Subject(track, video.times[track.frames], Options(), np.ones(len(piece))), sheet.columns(len(piece))
-    )
+def measure(path, modality, tracklet=None):
+    """`tracklet` lends the observations of another file that has the same pictures."""
+    tracklet, video = tracklet or main_tracklet(path), Video(path)
+    soundtrack = video.sound and Soundtrack(video.sound.chunks(0, video.duration + 1, SOUND_RATE))
+    extractor = ANALYZERS[modality].load()(FaceContext(Options(), 0.04, None, soundtrack))
+    for row, observation in enumerate(tracklet):
+        extractor.see(observation, row)
+    rows = ((each.frame.index, each.face.box, each.face.landmarks, each.quality, 0) for each in tracklet)
+    track = Track(*map(np.array, zip(*rows, strict=True)))
+    face = TrackedFace(track, video.times[track.frames], Options(), np.ones(len(tracklet)))
+    return extractor.summarise(face, extractor.measurements(len(tracklet)))

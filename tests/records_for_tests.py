@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from framewitness.evidence.base import Subject, from_scores
-from framewitness.modalities import MODALITIES
+from framewitness.evidence.pooling import pooled_evidence
+from framewitness.modalities import modalities
 from framewitness.records import Analysis, Calibration, Evidence, Fit, Options, Person, Provenance, Skill, Source, Track
 
 FPS = 25
@@ -13,7 +13,7 @@ CALIBRATION = Calibration(
         "temporal": Fit({"temporal": 0.5}, {"temporal": 1.0}),
         "spatial+temporal": Fit({"spatial": 0.8, "temporal": 0.25}, {"spatial": 0.0, "temporal": 1.0}),
     },
-    skill=dict.fromkeys(MODALITIES, Skill(0.8, 50, 50)),
+    skill=dict.fromkeys(modalities(), Skill(0.8, 50, 50)),
     cap=2.0,
     single_frame_factor=0.5,
     basis="Made up for a test.",
@@ -31,10 +31,11 @@ def track_of(frames):
 
 def person_of(number, start=0, **scores):
     track = track_of(start + np.arange(len(scores["spatial"])))
-    subject = Subject(track, track.frames / FPS, Options(), np.ones(len(track.frames), np.float32))
     evidence = {
-        name: from_scores(subject, np.asarray(scores[name], float), {}) if name in scores else Evidence(reason="absent")
-        for name in MODALITIES
+        name: pooled_evidence(np.asarray(scores[name], float), track.frames / FPS)
+        if name in scores
+        else Evidence(reason="absent")
+        for name in modalities()
     }
     return Person(number, track, evidence, np.zeros((8, 8, 3), np.uint8))
 

@@ -10,7 +10,7 @@ import pytest
 
 from framewitness import FramewitnessError, examine
 from framewitness.media import pictures
-from framewitness.pipeline.parts import regroup
+from framewitness.pipeline import regroup
 from framewitness.records import Regrouping
 from videos import CORPUS, altered, chewing, face_frames, ffmpeg, needs_corpus, portrait, write
 
@@ -38,6 +38,19 @@ def test_of_two_faces_the_altered_one_is_flagged(case):
     assert right["box"][0] > 256 and case.verdict.person == right["id"]
     assert right["segments"] and not left["segments"]
     assert right["verdict"]["log10_lr"] > 0.5 > left["verdict"]["log10_lr"]
+
+
+def test_a_small_fake_face_beside_a_large_real_one_gets_no_clearance(tmp_path):
+    frames = [np.pad(frame, ((0, 0), (0, 128), (0, 0))) for frame in face_frames(30, who=1)]
+    for frame, fake in zip(frames, face_frames(30, who=0, fake=True), strict=True):
+        frame[80:176, 272:368] = pictures.shrink(fake, 96)
+    case = examine(write(tmp_path / "a.mp4", frames))
+    large, small = case.summary()["people"]
+    assert large["verdict"]["outcome"] == "no_signs_found" and "px are needed" in small["verdict"]["reason"]
+    headline = case.summary()["verdict"]
+    assert headline["outcome"] == "inconclusive" and "Person 2 could not be assessed" in headline["explanation"]
+    case.exclude(2)
+    assert case.verdict.outcome == "no_signs_found"
 
 
 def test_a_bad_file_does_not_stop_the_others(command, faceless_clip, tmp_path):

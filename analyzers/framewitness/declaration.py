@@ -35,7 +35,7 @@ class Question:
 
 
 class Reads(StrEnum):
-    """What the pipeline feeds to an analyzer. `evidence.base` has a base class for each."""
+    """What the pipeline feeds to an analyzer. Each goes with a base class, which `Analyzer.implementation` names."""
 
     FACES = auto()
     FRAMES = auto()
@@ -126,7 +126,7 @@ class Analyzer:
     """A short sentence that tells a reader what it looks for."""
     reads: Reads
     implementation: str
-    """`module:Class`. The class extends the base class in `evidence.base` that goes with `reads`."""
+    """`module:Class`. By `reads`, it extends `FeatureExtractor`, `FrameAnalyzer`, `SoundAnalyzer` or `FileAnalyzer`."""
     question: Question | None = None
     """None if it gives only findings."""
     one_sided: bool = False
@@ -136,7 +136,10 @@ class Analyzer:
     backbones: tuple[str, ...] = ()
     """The names of the downloaded backbones that it needs. If one is missing, it does not run."""
     revision: int = 1
-    """Raised whenever a change to its code changes its scores, so that old calibrations and results are not used."""
+    """Raise it when a change to the code changes the scores, so that old calibrations and results are not used.
+
+    A change to a named numeric constant is noticed without it: see `pipeline.fingerprints`.
+    """
     lane: Lane = Lane()
     charts: tuple[ChartSpec, ...] = (ChartSpec("Score (higher is more suspect)", lines=(Line("", "score"),)),)
     inset: Inset | None = None

@@ -12,7 +12,7 @@ from framewitness.evidence.face.lipsync import OFFSETS_MS
 from framewitness.faces.detect import detect_faces
 from framewitness.media import Video
 from framewitness.records import Outcome
-from measures import main_piece, measure
+from measures import main_tracklet, measure
 from videos import PULSE_COLOUR, ffmpeg, write
 
 AMPLITUDE = 0.005
@@ -29,7 +29,7 @@ def pulse():
     rates = {f"{fps} fps": np.arange(10 * fps) / fps for fps in (24, 30, 60)}
     rates["variable"] = np.cumsum(rng.choice([1 / 60, 1 / 30, 1 / 15], 257))
     for path, (name, times) in zip(sources[::2][:16], cycle(rates.items())):
-        piece, bpm = main_piece(path), rng.uniform(50, 140)
+        piece, bpm = main_tracklet(path), rng.uniform(50, 140)
         own = np.array([sighting.frame.time for sighting in piece]) - piece[0].frame.time
 
         def frames(piece=piece, own=own, times=times, bpm=bpm):
@@ -64,7 +64,7 @@ def sync():
     for clip in corpus("test", "unseen"):
         if clip.fake or Video(clip.path).sound is None:
             continue
-        piece = main_piece(clip.path)
+        piece = main_tracklet(clip.path)
         own = measure(clip.path, "sync", piece)
         if not own.plots:
             counts[f"clips left out: {own.reason}"] += 1

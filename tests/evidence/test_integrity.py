@@ -7,11 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from framewitness import examine
-from framewitness.evidence.base import Subject, from_scores
+from framewitness.evidence.face.integrity import repair_scores
+from framewitness.evidence.pooling import pooled_evidence
 from framewitness.faces.clarity import clear_frames
 from framewitness.lab.data.corruptions import PATTERNS, Corruption, Stream, damaged
-from framewitness.records import FaceQuality, Options, Outcome
-from records_for_tests import track_of
+from framewitness.records import FaceQuality, Outcome
 from videos import chewing, face_frames, write
 
 
@@ -23,14 +23,16 @@ def frames():
 def analysed(path, frames, depth="full"):
     case = examine(write(path, frames, codec="libx264rgb", pixels="rgb24", qp="0", preset="ultrafast"), depth=depth)
     (person,) = case.analysis.people
-    return case, person, person.evidence["spatial"].series["integrity"]
+    return case, person, person.integrity
 
 
 def test_a_face_is_followed_across_scattered_black_frames(frames, tmp_path):
     black = np.arange(48) % 3 == 2
     case, person, integrity = analysed(tmp_path / "a.mp4", [f * (not b) for f, b in zip(frames, black, strict=True)])
     assert person.track.frames.tolist() == list(range(47)) and not len(case.analysis.cuts)
-    assert np.array_equal(person.track.unfit == FaceQuality.DAMAGED, black[:47]) and integrity[black[:47]].max() < 0.05
+    assert (
+        np.array_equal(person.track.quality == FaceQuality.DAMAGED, black[:47]) and integrity[black[:47]].max() < 0.05
+    )
     assert person.evidence["temporal"].measured and case.verdict.outcome != Outcome.SIGNS
 
 
@@ -43,7 +45,7 @@ def test_a_face_is_followed_across_bursts_of_garbage(frames, tmp_path):
     garbage = np.arange(24) % 4 >= 2
     broken = [np.full_like(frame, 128) if bad else frame for frame, bad in zip(frames, garbage, strict=False)]
     case, person, _ = analysed(tmp_path / "a.mp4", broken[:22])
-    assert np.array_equal(person.track.unfit == FaceQuality.DAMAGED, garbage[:22]) and not len(case.analysis.cuts)
+    assert np.array_equal(person.track.quality == FaceQuality.DAMAGED, garbage[:22]) and not len(case.analysis.cuts)
 
 
 @pytest.mark.parametrize("depth", ["quick", "full"])
@@ -52,10 +54,12 @@ def test_starved_frames_lose_weight_and_stay_out_of_windows_and_samples(pattern,
     starved = damaged(frames, Corruption("h264-crf", 2), Stream(Fraction(25), 0), None)
     bad = np.isin(np.arange(48) % 8, [2, 3, 6]) if pattern == "spread" else np.isin(np.arange(48), range(12, 24))
     _, person, integrity = analysed(tmp_path / "a.mp4", np.where(bad[:, None, None, None], starved, frames), depth)
-    assert integrity[bad].mean() < 0.7 * integrity[~bad].mean()
+    share_kept = {"spread": 0.05, "consecutive": 0.6}[pattern]  # The figures that docs/evidence.md states.
+    assert integrity[bad].mean() < share_kept * integrity[~bad].mean()
+    assert integrity[np.flatnonzero(bad)[[0, 1, -2, -1]]].max() < 0.05
     read = person.evidence["temporal"].series["clear"] == 1
     assert not read[bad].any() and read[~bad].mean() > 0.8
-    assert not np.isfinite(person.evidence["spatial"].series["logit.keen"][bad]).any()
+    assert not np.isfinite(person.detectors["keen"].logits[bad]).any()
 
 
 @pytest.mark.parametrize("rate", [15, 25, 60])
@@ -89,8 +93,8 @@ def test_damaged_frames_hardly_move_the_score():
     scores[40:56] = 5
 
     def score():
-        subject = Subject(track_of(np.arange(100)), np.arange(100) / 25, Options(), weights)
-        return from_scores(subject, subject.mended(scores), {}).score
+        times = np.arange(100) / 25
+        return pooled_evidence(repair_scores(scores, weights, times), times, weights).score
 
     assert score() > 1
     weights[40:56] = 0.02

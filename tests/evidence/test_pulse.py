@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from framewitness.evidence.base import Subject
-from framewitness.evidence.face.pulse import summarise
+from framewitness.evidence.face.extractor import Measurements, TrackedFace
+from framewitness.evidence.face.pulse import PulseExtractor
 from framewitness.records import Options
 from measures import measure
 from records_for_tests import track_of
@@ -45,13 +45,15 @@ def test_two_seconds_are_too_few(tmp_path):
     assert not evidence.measured and not evidence.features and "3.5 s" in evidence.reason
 
 
-@pytest.mark.parametrize("seconds", [4, 8, 30])
-def test_noise_rarely_passes_for_a_pulse(seconds):
+@pytest.mark.parametrize(("seconds", "most_false"), [(4, 4), (8, 5), (30, 7)])
+def test_noise_passes_for_a_pulse_no_more_often_than_the_manual_says(seconds, most_false):
     rng, rows = np.random.default_rng(0), 25 * seconds
-    subject = Subject(track_of(np.arange(rows)), np.arange(rows) / 25, Options(), np.ones(rows))
+    face = TrackedFace(track_of(np.arange(rows)), np.arange(rows) / 25, Options(), np.ones(rows))
 
     def noise():  # Most of it is common to the patches of skin, which makes them agree.
         common = rng.normal(0, 0.3, (rows, 1, 3)) * np.array([1] * 8 + [0])[:, None]
         return {"colours": 120 + common + rng.normal(0, 0.15, (rows, 9, 3)), "key": np.zeros(rows)}
 
-    assert sum("bpm" in summarise(subject, noise()).features for _ in range(100)) <= 7
+    assert (
+        sum("bpm" in PulseExtractor.summarise(face, Measurements(noise())).features for _ in range(100)) <= most_false
+    )

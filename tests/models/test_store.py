@@ -22,8 +22,9 @@ from framewitness.models.architectures import ClipNetwork
 from framewitness.models.checkpoints import match_tensors
 from framewitness.models.inputs import view_of
 from framewitness.models.registry import chosen, detector, weights_of
-from framewitness.pipeline.selection import model_digests, selected
-from framewitness.records import Options
+from framewitness.pipeline import fingerprint, model_digests
+from framewitness.pipeline.selection import selected
+from framewitness.records import DetectorResult, Options
 from videos import portrait
 
 
@@ -53,7 +54,8 @@ def test_an_installed_model_is_shown_and_counts_only_once_calibrated(face_clip, 
     assert "not counted" in shown.summary()["caveats"][0] and "forensic use" in shown.summary()["caveats"][1]
 
     save_case(shown, tmp_path / "a.fwcase")
-    calibration = replace(plain.analysis.calibration, models=model_digests(("resnet18",)))
+    models = ("resnet18",)
+    calibration = replace(plain.analysis.calibration, models=model_digests(models), fingerprint=fingerprint(models))
     keep_calibrations([calibration])
     result = json.loads(command("analyze", face_clip, "--model", "resnet18", "--json")[1])
     assert result["verdict"]["log10_lr"] != plain.summary()["verdict"]["log10_lr"] and result["frames_scored"] == 5
@@ -136,8 +138,7 @@ def test_bad_files_are_refused_and_the_installed_copy_stays(tmp_path, command):
 
 def test_the_presets_vote_on_probabilities():
     records = chosen(("soft-vote",))
-    lanes = {
-        f"lane.{record.name}": np.array([logit]) for record, logit in zip(records, [40, 0, 0, -40, -40], strict=True)
-    }
-    assert vote(records, lanes) == pytest.approx(np.log(0.4 / 0.6))
+    lanes = {record.name: np.array([logit]) for record, logit in zip(records, [40, 0, 0, -40, -40], strict=True)}
+    detectors = {name: DetectorResult(lane, np.zeros((1, 1, 1)), 1.0, 0.0, lane) for name, lane in lanes.items()}
+    assert vote(detectors) == pytest.approx(np.log(0.4 / 0.6))
     assert [record.margin for record in chosen(("pair",))] == [40, 40]

@@ -1,1 +1,1 @@
-"""One module for each kind of evidence."""
+"""The analyzers, in a folder for each subject. `framewitness.modalities` lists them."""

@@ -1,13 +1,14 @@
-"""Read and write calibrations."""
+"""Read and write calibration files. Each holds a list of calibrations, for several questions or sets of detectors."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterable
+from contextlib import suppress
 from importlib.resources import files
 from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
-from framewitness.errors import FramewitnessError
+from framewitness.errors import ErrorCode, FramewitnessError
 from framewitness.records import Calibration
 from framewitness.storage import data_folder, replacing, replacing_internal
 
@@ -15,26 +16,26 @@ SHIPPED = Path(str(files("framewitness_resources") / "calibration.json"))
 _FILE = TypeAdapter(list[Calibration])
 
 
-def subset_key(modalities: list[str]) -> str:
+def subset_key(modalities: Iterable[str]) -> str:
+    """The key in `Calibration.fits` for exactly these modalities."""
     return "+".join(sorted(modalities))
 
 
-def own_calibrations() -> list[Path]:
-    """Those that `calibrate` has kept for installed models, the newest first."""
-    return sorted(data_folder("calibrations").glob("*.json"), key=lambda path: -path.stat().st_mtime)
+def read_calibrations(path: Path) -> list[Calibration]:
+    try:
+        return _FILE.validate_json(path.read_bytes())
+    except ValidationError as error:
+        message = f"{path} is not a calibration that this release can use; run `framewitness calibrate` to make one."
+        raise FramewitnessError(message, ErrorCode.CALIBRATION_MISMATCH) from error
 
 
-def find_calibration(models: dict[str, str], paths: Sequence[Path]) -> Calibration | None:
-    """The first calibration that was fitted on exactly these weight files."""
-    for path in paths:
-        try:
-            calibrations = _FILE.validate_json(path.read_bytes())
-        except ValidationError as error:
-            raise FramewitnessError(f"{path} is not a calibration written by `framewitness calibrate`.") from error
-        for calibration in calibrations:
-            if calibration.models == models:
-                return calibration
-    return None
+def own_calibrations() -> list[Calibration]:
+    """Those that `calibrate` has kept, the newest first. A file that this release cannot use is passed over."""
+    found = []
+    for path in sorted(data_folder("calibrations").glob("*.json"), key=lambda path: -path.stat().st_mtime):
+        with suppress(FramewitnessError):
+            found += read_calibrations(path)
+    return found
 
 
 def save_calibrations(calibrations: list[Calibration], path: Path) -> None:
@@ -43,8 +44,9 @@ def save_calibrations(calibrations: list[Calibration], path: Path) -> None:
 
 
 def keep_calibrations(calibrations: list[Calibration]) -> None:
-    """Keep them where every later analysis with the same weights finds them."""
-    name = hashlib.sha256(repr(calibrations[0].models).encode()).hexdigest()[:16]
+    """Keep them in the data folder, where every later analysis with the same weights finds them."""
+    first = calibrations[0]
+    name = hashlib.sha256(repr((first.models, sorted(first.skill))).encode()).hexdigest()[:16]
     with replacing_internal(data_folder("calibrations") / f"{name}.json") as draft:
         draft.write_bytes(_as_json(calibrations))
 

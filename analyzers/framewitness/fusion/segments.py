@@ -1,4 +1,4 @@
-"""Find the stretches of one person's track that look manipulated."""
+"""Find the stretches of one subject that look manipulated."""
 
 import numpy as np
 
@@ -7,6 +7,7 @@ from framewitness.series import stretches
 FLAG = 0.5
 """The log10 LR that a two-second window must reach."""
 SHORTEST = 0.5
+"""Seconds. A shorter stretch is not flagged."""
 _JOIN = 0.5
 """Seconds of doubt that do not end a stretch."""
 _BREAK = 3.5

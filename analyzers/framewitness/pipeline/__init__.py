@@ -5,20 +5,22 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from framewitness.pipeline.examination import examine, repeat
-    from framewitness.pipeline.parts import reassess, regroup
-    from framewitness.pipeline.piece import portrait_of
+    from framewitness.pipeline.fingerprints import fingerprint, model_digests
+    from framewitness.pipeline.recorder import portrait_of
+    from framewitness.pipeline.regrouping import regroup
     from framewitness.pipeline.run import Run
-    from framewitness.pipeline.selection import model_digests
+    from framewitness.pipeline.tracklets import reassess
 
-__all__ = ["Run", "examine", "model_digests", "portrait_of", "reassess", "regroup", "repeat"]
+__all__ = ["Run", "examine", "fingerprint", "model_digests", "portrait_of", "reassess", "regroup", "repeat"]
 
 _MODULES = {
     "Run": "run",
     "examine": "examination",
-    "model_digests": "selection",
-    "portrait_of": "piece",
-    "reassess": "parts",
-    "regroup": "parts",
+    "fingerprint": "fingerprints",
+    "model_digests": "fingerprints",
+    "portrait_of": "recorder",
+    "reassess": "tracklets",
+    "regroup": "regrouping",
     "repeat": "examination",
 }
 

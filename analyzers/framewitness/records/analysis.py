@@ -65,9 +65,8 @@ class Analysis:
     findings: tuple[Finding, ...] = ()
     omissions: tuple[Omission, ...] = ()
     provenance: Provenance
-    calibrations: dict[str, Calibration] = field(default_factory=dict)
-    """By question."""
-    calibration: Calibration = None  # type: ignore[assignment]
+    calibrations: dict[str, Calibration]
+    """By question. The face question always has one, and another may have none."""
     uncalibrated_models: dict[str, str] = field(default_factory=dict)
     """The SHA-256 of the weight files of the models that are only shown. The others' are in the calibrations."""
     program: str
@@ -82,14 +81,13 @@ class Analysis:
     """Which part of a damaged or truncated file could be read."""
     regroupings: tuple[Regrouping, ...] = ()
 
-    def __post_init__(self) -> None:
-        if self.calibration is None:
-            object.__setattr__(self, "calibration", self.calibrations[FACE_QUESTION])
-        object.__setattr__(self, "calibrations", {**self.calibrations, FACE_QUESTION: self.calibration})
+    @property
+    def calibration(self) -> Calibration:
+        """The face question's."""
+        return self.calibrations[FACE_QUESTION]
 
     def with_calibration(self, calibration: Calibration, question: str = FACE_QUESTION) -> "Analysis":
-        calibrations = {**self.calibrations, question: calibration}
-        return replace(self, calibrations=calibrations, calibration=calibrations[FACE_QUESTION])
+        return replace(self, calibrations={**self.calibrations, question: calibration})
 
     def subjects(self, question: str | None = None) -> list[Subject]:
         """The subjects of one question, or of all."""

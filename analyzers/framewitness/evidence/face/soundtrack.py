@@ -1,49 +1,52 @@
 """The loudness of a file's sound in a few bands, read as far as the analysis has come."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
-from framewitness.media import Video
-from framewitness.media.audio import sound
+from framewitness.evidence.base import SOUND_RATE
 
-RATE = 16000
-HOP = 160
-_WINDOW = np.hanning(4 * HOP)
-_EDGES = np.array([80, 300, 550, 850, 1250, 1800, 2600, 4000, 8000]) * len(_WINDOW) // RATE
-BANDS = len(_EDGES) - 1
-SILENCE = -90.0
+HOP_SAMPLES = 160
+"""10 ms, which is finer than any frame rate in use."""
+SILENCE_DB = -90.0
+"""The floor of every level, in dB of full scale. It is about the noise of 16-bit sound."""
+BAND_EDGES_HZ = 80, 300, 550, 850, 1250, 1800, 2600, 4000, 8000
+"""Narrowest where the formants that the mouth shapes lie."""
+BANDS = len(BAND_EDGES_HZ) - 1
+_WINDOW = np.hanning(4 * HOP_SAMPLES)
+_FIRST_BINS = np.array(BAND_EDGES_HZ[:-1]) * len(_WINDOW) // SOUND_RATE
 
 
-def levels(chunks: Iterator[np.ndarray]) -> Iterator[np.ndarray]:
-    """Every 10 ms, the level of each band in dB of full scale."""
-    held = np.zeros(len(_WINDOW) // 2, np.float32)
+def _band_levels(chunks: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
+    """For every hop, the level of each band in dB of full scale."""
+    held = np.zeros(len(_WINDOW) // 2, np.float32)  # So that each window is centred on its hop.
     for chunk in chunks:
         held = np.concatenate([held, chunk[:, 0]])
-        if len(held) >= RATE // 2:
-            frames = np.lib.stride_tricks.sliding_window_view(held, len(_WINDOW))[::HOP]
-            yield from _bands(frames)
-            held = held[len(frames) * HOP :]
+        if len(held) >= SOUND_RATE // 2:
+            levels = _levels_of(held)
+            yield from levels
+            held = held[len(levels) * HOP_SAMPLES :]
     if len(held) >= len(_WINDOW):
-        yield from _bands(np.lib.stride_tricks.sliding_window_view(held, len(_WINDOW))[::HOP])
+        yield from _levels_of(held)
 
 
-def _bands(frames: np.ndarray) -> np.ndarray:
-    power = np.abs(np.fft.rfft(frames * _WINDOW)) ** 2 * 2 / (len(_WINDOW) * (_WINDOW**2).sum())
-    return 10 * np.log10(np.add.reduceat(power, _EDGES[:-1], axis=1) + 10 ** (SILENCE / 10))
+def _levels_of(samples: np.ndarray) -> np.ndarray:
+    windows = sliding_window_view(samples, len(_WINDOW))[::HOP_SAMPLES]
+    power = np.abs(np.fft.rfft(windows * _WINDOW)) ** 2 * 2 / (len(_WINDOW) * (_WINDOW**2).sum())
+    return 10 * np.log10(np.add.reduceat(power, _FIRST_BINS, axis=1) + 10 ** (SILENCE_DB / 10))
 
 
 class Soundtrack:
-    def __init__(self, video: Video) -> None:
-        self.present = video.has_audio
-        self._levels = (
-            levels(sound(video.path, video.origin, 0, video.duration + 1, RATE)) if self.present else iter(())
-        )
-        self._hops, self._current = 0, np.full(BANDS, SILENCE)
+    """`chunks` are (samples, 1) at `SOUND_RATE` from second 0, and are taken only as they are needed."""
+
+    def __init__(self, chunks: Iterable[np.ndarray]) -> None:
+        self._levels = _band_levels(chunks)
+        self._hops, self._current = 0, np.full(BANDS, SILENCE_DB)
 
     def at(self, time: float) -> np.ndarray:
-        """The band levels at a moment no earlier than the last one asked for."""
-        while self._hops <= round(time * RATE / HOP):
-            self._current = next(self._levels, np.full(BANDS, SILENCE))
+        """The band levels at a second no earlier than the last one asked for."""
+        while self._hops <= round(time * SOUND_RATE / HOP_SAMPLES):
+            self._current = next(self._levels, np.full(BANDS, SILENCE_DB))
             self._hops += 1
         return self._current

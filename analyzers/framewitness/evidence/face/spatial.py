@@ -1,139 +1,121 @@
-"""Spatial evidence: what the detectors make of the face."""
+"""Spatial evidence: what the detectors make of the face in single frames."""
 
-from collections import deque
+from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 
 import cv2
 import numpy as np
 
-from framewitness.evidence.base import AnalysisContext, FeatureColumns, FeatureExtractor, Subject, from_scores
-from framewitness.evidence.face.drawn import FINDER, drawn_logit
-from framewitness.evidence.face.integrity import IntegrityExtractor
-from framewitness.evidence.face.published import PublishedExtractor
-from framewitness.faces.clarity import SPAN, is_clear
-from framewitness.faces.quality import BLURRIEST, sharpness
-from framewitness.faces.sightings import Sighting
+from framewitness.evidence.columns import FeatureColumns
+from framewitness.evidence.face.detectors import running_detectors
+from framewitness.evidence.face.extractor import FaceContext, FeatureExtractor, Measurements, TrackedFace
+from framewitness.evidence.face.integrity import repair_scores
+from framewitness.evidence.face.published import PublishedModelSampler
+from framewitness.faces.observations import FaceObservation
+from framewitness.faces.quality import MIN_SHARPNESS
 from framewitness.models.record import ModelRecord
-from framewitness.models.registry import chosen, detector
-from framewitness.models.scorers import Reading, read_face
-from framewitness.records import Evidence, FaceQuality, Options
-from framewitness.series import bridge
+from framewitness.models.registry import MODELS, OPTIONAL, expand_presets
+from framewitness.models.scorers import Reading
+from framewitness.records import DetectorResult, Evidence
+from framewitness.series import interpolate_runs
 
-CLOSE_LOOK, GLANCE = {"full": 0.33, "quick": 0.45}, 1.0
-"""Seconds between the large model's samples: early in a piece or where it is suspect, and otherwise."""
-PATIENCE = 0.7
-"""Seconds for which a sample waits for a clear frame."""
-EARLY = 4.0
-SUSPECT = 0.0
-QUICK_STRIDE = 4
-SHARP = 0.115
-"""The sharpness above which blur no longer moves the detectors."""
-STORED_HEAT = 7
-"""The largest side at which a heat map is kept for every scored frame."""
-
-
-def running(options: Options) -> list[ModelRecord]:
-    """The models that count, and then those that are only shown."""
-    return [*chosen(options.models), *map(detector, options.uncalibrated)]
+FULL_SHARPNESS = 0.115
+"""The `clarity.sharpness` above which blur no longer moves the detectors."""
+STORED_HEAT_SIDE = 7
+"""The most cells along a side of the heat map that is kept for every scored frame. It keeps long cases small."""
 
 
 class SpatialExtractor(FeatureExtractor):
-    def __init__(self, bench: AnalysisContext, sheet: FeatureColumns) -> None:
-        super().__init__(bench, sheet)
-        self._began: float | None = None
-        self._sampled = -np.inf
-        self._fit_rows = 0
-        self._details: deque[float] = deque(maxlen=SPAN)
-        self._recent = -np.inf
-        self._shipped = [record for record in running(bench.options) if record.shipped]
-        self._published = [
-            PublishedExtractor(each, bench, sheet) for each in running(bench.options) if not each.shipped
-        ]
-        self._integrity = IntegrityExtractor(sheet)
+    """Keeps each detector's logits and heat maps, and lets the detectors vote."""
 
-    def see(self, sighting: Sighting, row: int) -> None:
-        for meter in self._published:
-            meter.see(sighting, row)
-        if sighting.unfit != FaceQuality.USABLE:
-            return
-        self.sheet.put("sharpness", row, sharpness(sighting.stable), np.float16)
-        self.sheet.put("detail", row, sighting.detail)
-        self.sheet.put("frozen", row, sighting.frozen, np.float16)
-        time, box, depth = sighting.frame.time, sighting.face.box, self.bench.options.depth
-        self._began = time if self._began is None else self._began
-        pause = CLOSE_LOOK[depth] if time - self._began < EARLY or self._recent > SUSPECT else GLANCE
-        self._details.append(sighting.detail)
-        overdue = time - self._sampled - pause
-        sample = overdue >= PATIENCE or (overdue >= 0 and is_clear(self._details))
-        every = depth == "full" or self._fit_rows % QUICK_STRIDE == 0
-        self._sampled, self._fit_rows = (time, 1) if sample else (self._sampled, self._fit_rows + 1)
-        for record in self._shipped:
-            if sample or (every and record.every_frame):
-                face = record.crop(sighting.frame.image, box)
-                self.bench.jobs.run(partial(read_face, record.name, face), partial(self._note, record, row, box))
+    def __init__(self, context: FaceContext) -> None:
+        super().__init__(context)
+        self._detectors = running_detectors(context.options)
+        self._readings = {record.name: FeatureColumns() for record in self._detectors}
+        self._published = [
+            PublishedModelSampler(record, context.deferred, partial(self._keep, record.name))
+            for record in self._detectors
+            if not record.has_patch_head
+        ]
+
+    def see(self, observation: FaceObservation, row: int) -> None:
+        for sampler in self._published:
+            sampler.see(observation, row)
+
+    def see_reading(self, detector: ModelRecord, row: int, box: np.ndarray, reading: Reading) -> None:
+        side = min(STORED_HEAT_SIDE, len(reading.patch_logits))
+        heat = cv2.resize(detector.heat_map(reading.patch_logits, box), (side, side), interpolation=cv2.INTER_AREA)
+        self._keep(detector.name, row, reading.logit, heat)
 
     def end(self) -> None:
-        for meter in self._published:
-            meter.end()
-        self.bench.jobs.afterwards(self._integrity.flush)
+        for sampler in self._published:
+            sampler.end()
 
-    def _note(self, record: ModelRecord, row: int, box: np.ndarray, reading: Reading) -> None:
-        side = min(STORED_HEAT, len(reading.places))
-        heat = cv2.resize(record.placed(reading.places, box), (side, side), interpolation=cv2.INTER_AREA)
-        self.sheet.put(f"logit.{record.name}", row, reading.logit)
-        self.sheet.put(f"heat.{record.name}", row, heat, np.float16)
-        self._recent = reading.logit if np.isinf(self._recent) else 0.8 * self._recent + 0.2 * reading.logit
-        if record.every_frame:
-            self._integrity.see(row, reading.embedding)
-        if record.name == FINDER:
-            self.sheet.put("drawn", row, drawn_logit(reading.embedding), np.float16)
+    def _keep(self, detector: str, row: int, logit: float, heat: np.ndarray) -> None:
+        self._readings[detector].put("logits", row, logit)
+        self._readings[detector].put("heat", row, heat, np.float16)
+
+    def measurements(self, rows: int) -> Measurements:
+        detectors = {}
+        for record in self._detectors:
+            if read := self._readings[record.name].first_rows(rows):
+                weight = 0.0 if record.name in self.context.options.uncalibrated else record.vote_weight
+                detectors[record.name] = DetectorResult(
+                    read["logits"], read["heat"], record.heat_scale, record.drop, vote_weight=weight
+                )
+        return Measurements(detectors=detectors)
+
+    @staticmethod
+    def summarise(face: TrackedFace, measurements: Measurements) -> Evidence:
+        """The stored detectors vote with their stored weights, so a corrected case keeps the models that made it."""
+        counted = expand_presets(face.options.models or ("default",))
+        unscored = Evidence(reason="no frame of this face was scored", detectors=measurements.detectors)
+        if not measurements.detectors.keys() >= set(counted):
+            return unscored
+        sharpness = face.conditions.get("sharpness", np.full(len(face.times), FULL_SHARPNESS))
+        softness = np.interp(sharpness, [MIN_SHARPNESS, FULL_SHARPNESS], [1, 0]).astype(np.float32)
+        detectors = {}
+        for name in dict.fromkeys([*counted, *measurements.detectors]):
+            result = _with_lane(face, name, measurements.detectors[name], softness)
+            detectors[name] = result if name in counted else replace(result, vote_weight=0.0)
+        scores = vote(detectors)
+        scored = np.isfinite(scores)
+        if not scored.any():
+            return replace(unscored, detectors=detectors)
+        size, first = np.median(face.track.sizes[scored]), detectors[counted[0]]
+        features = {
+            "face_size": float(size),
+            "softness": float(np.nanmean(softness)),
+            "integrity": float(face.integrity.mean()),
+            "heat_scale": first.heat_scale,
+            "heat_drop": first.heat_drop,
+            **{f"score.{name}": result.score for name, result in detectors.items() if result.score is not None},
+        }
+        remark = f"{scored.sum():,} of {len(scores):,} frames judged, with the face {size:.0f} px tall."
+        return face.pooled(scores, remark=remark, features=features, detectors=detectors)
 
 
-def _lane(subject: Subject, logits: np.ndarray, discount: np.ndarray) -> np.ndarray:
-    lane = bridge(subject.mended(logits), subject.times, subject.track.runs())
-    # Blur alone raises a real face's logit. Taking that off can weaken an accusation, but never clears a face.
-    lane -= np.clip(lane, 0, discount)
-    lane[subject.track.unfit != FaceQuality.USABLE] = np.nan
-    return lane
+def _with_lane(face: TrackedFace, name: str, result: DetectorResult, softness: np.ndarray) -> DetectorResult:
+    """A lane does not depend on who is who, so one that was made before a split or a merge stays as it is."""
+    lane = result.lane
+    if lane is None:
+        lane = interpolate_runs(repair_scores(result.logits, face.integrity, face.times), face.times, face.track.runs())
+        # Blur alone raises a real face's logit. Taking that off can weaken an accusation, but never clears a face.
+        lane -= np.clip(lane, 0, (MODELS[name].blur_bias if name in MODELS else 0.0) * softness)
+        lane[~face.track.usable] = np.nan
+    return replace(result, lane=lane, score=face.pooled(lane).score if np.isfinite(lane).any() else None)
 
 
-def vote(records: list[ModelRecord], series: dict[str, np.ndarray]) -> np.ndarray:
-    """The weighted mean of the lanes' logits. Published models among themselves average probabilities instead."""
-    lanes = np.array([series[f"lane.{record.name}"] for record in records])
-    if any(record.shipped for record in records):
-        return np.average(lanes, axis=0, weights=[record.vote for record in records])
+def vote(detectors: Mapping[str, DetectorResult]) -> np.ndarray:
+    """A logit for each row: the weighted mean of the lanes that count.
+
+    Published models among themselves average their probabilities instead, as their authors do.
+    """
+    voters = {name: result for name, result in detectors.items() if result.vote_weight > 0}
+    lanes = np.array([result.lane for result in voters.values()])
+    if not voters.keys() <= OPTIONAL.keys():
+        return np.average(lanes, axis=0, weights=[result.vote_weight for result in voters.values()])
     with np.errstate(invalid="ignore"):
         fake, real = (np.logaddexp.reduce(-np.logaddexp(0, sign * lanes)) for sign in (-1, 1))
     return fake - real
-
-
-def summarise(subject: Subject, series: dict[str, np.ndarray]) -> Evidence:
-    """A lane does not depend on who is who, so one that an earlier summary made stays as its models left it."""
-    records, shown = chosen(subject.options.models), running(subject.options)
-    if any(f"logit.{record.name}" not in series for record in records):
-        return Evidence(reason="no frame of this face was scored", series=series)
-    softness = np.interp(series["sharpness"], [BLURRIEST, SHARP], [1, 0]).astype(np.float32)
-    lanes = {
-        f"lane.{record.name}": _lane(subject, series[f"logit.{record.name}"], record.blur_bias * softness)
-        for record in shown
-        if f"logit.{record.name}" in series and f"lane.{record.name}" not in series
-    }
-    series = {**series, **lanes, "integrity": subject.integrity}
-    scores = vote(records, series)
-    if not np.isfinite(scores).any():
-        return Evidence(reason="no frame of this face was scored", series=series)
-    size = np.median(subject.track.sizes[np.isfinite(scores)])
-    remark = f"{np.isfinite(scores).sum():,} of {len(scores):,} frames judged, with the face {size:.0f} px tall."
-    features = {
-        "face_size": float(size),
-        "softness": float(np.nanmean(softness)),
-        "integrity": float(subject.integrity.mean()),
-        "heat_scale": records[0].heat_scale,
-        "heat_drop": records[0].drop,
-    }
-    for record in shown:
-        if (record.heat_scale, record.drop) != (records[0].heat_scale, records[0].drop):
-            features |= {f"heat_scale.{record.name}": record.heat_scale, f"heat_drop.{record.name}": record.drop}
-        if np.isfinite(lane := series.get(f"lane.{record.name}", np.nan)).any():
-            features[f"score.{record.name}"] = float(from_scores(subject, np.asarray(lane), {}).score or 0)
-    return from_scores(subject, scores, series, remark=remark, features=features)

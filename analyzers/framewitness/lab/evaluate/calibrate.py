@@ -17,7 +17,7 @@ from framewitness.lab.evaluate import metrics
 from framewitness.lab.train.recipe import withheld_methods
 from framewitness.modalities import modalities
 from framewitness.models.registry import chosen
-from framewitness.pipeline import model_digests, reassess
+from framewitness.pipeline import fingerprint, model_digests, reassess
 from framewitness.records import Analysis, Calibration, Fit, Options, Person, Skill
 
 MODALITIES = modalities(question="face")
@@ -73,8 +73,8 @@ def _calibration(clips: list[Clip], people: list[Person], models: tuple[str, ...
         f"{f' and {generators} generators' if generators else ''}. That many cannot support a log10 LR beyond "
         f"±{cap}, so it is capped there."
     )
-    calibration = Calibration(fits, skill, cap, 1.0, basis, model_digests(models))
-    return replace(calibration, single_frame_factor=_single_frame_factor(calibration, fake, people, models))
+    calibration = Calibration(fits, skill, cap, 1.0, basis, model_digests(models), fingerprint=fingerprint(models))
+    return replace(calibration, single_frame_factor=_single_frame_factor(calibration, fake, people))
 
 
 def fit_fusion(
@@ -157,13 +157,11 @@ def _logistic(
     return best[1:], float(best[0])
 
 
-def _single_frame_factor(
-    calibration: Calibration, fake: np.ndarray, people: list[Person], models: tuple[str, ...]
-) -> float:
+def _single_frame_factor(calibration: Calibration, fake: np.ndarray, people: list[Person]) -> float:
     """How far to discount a ratio that rests on one frame."""
-    records, frames = chosen(models), []
+    frames = []
     for person in people:
-        scores = vote(records, person.evidence["spatial"].series)
+        scores = vote(person.detectors)
         frames.append(scores[np.isfinite(scores)][0])
     lrs = contributions(calibration, {"spatial": np.array(frames)}, DEFAULTS)["spatial"]
     return round(_best_factor(fake, lrs), 2)

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from framewitness.errors import ErrorCode, FramewitnessError
-from framewitness.evidence.face.drawn import FINDER
+from framewitness.evidence.face.drawn import EMBEDDING_DETECTOR
 from framewitness.lab.data import extract
 from framewitness.lab.data.augment import degrade
 from framewitness.lab.data.manifest import Clip
@@ -22,12 +22,12 @@ LOGIT_MARGIN = 4.5
 
 def embeddings_of(clips: Sequence[Clip], rng: np.random.Generator) -> dict[Clip, np.ndarray]:
     """The embedding of one face from each clip. Half are degraded, so that a clean picture is no cue."""
-    record, found = detector(FINDER), {}
+    record, found = detector(EMBEDDING_DETECTOR), {}
     for clip, faces in extract.gather(extract.faces_of, clips).items():
         image = np.array(faces.images[0])
         face = record.crop(image, extract.box_in(image))
         face = resize(degrade(face, len(face), rng), len(face)) if rng.random() < 0.5 else face
-        found[clip] = read_face(FINDER, face).embedding
+        found[clip] = read_face(EMBEDDING_DETECTOR, face).embedding
     return found
 
 

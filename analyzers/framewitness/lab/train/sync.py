@@ -1,10 +1,12 @@
 """Learn which movements of the mouth go with which sounds, by regularised canonical correlation."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
 from framewitness.errors import ErrorCode, FramewitnessError
+from framewitness.evidence.base import SOUND_RATE
 from framewitness.evidence.face import lipsync, sync
 from framewitness.evidence.face.soundtrack import Soundtrack
 from framewitness.faces.mouth import mouth_crop, mouth_features
@@ -39,11 +41,12 @@ def fit_sync(clips: Sequence[Clip], _: np.random.Generator) -> dict[str, np.ndar
     """Fakes teach it too, at half weight: their mouths were made to follow the sound."""
     pairs, shares = [], []
     for clip, sequence in gather(aligned_sequence_of, clips, 2).items():
-        soundtrack = Soundtrack(Video(clip.path))
+        sound = Video(clip.path).sound
+        soundtrack = Soundtrack(sound.chunks(0, math.inf, SOUND_RATE) if sound else ())
         bands = np.array([soundtrack.at(time) for time in sequence.times])
         if (
-            np.ptp(sequence.times) >= sync.SHORTEST
-            and sync.voice_activity(bands, sequence.times).mean() >= sync.LEAST_SPEECH
+            np.ptp(sequence.times) >= sync.MIN_RUN_SECONDS
+            and sync.voice_activity(bands, sequence.times).mean() >= sync.MIN_SPEECH_SHARE
         ):
             mouths = [mouth_crop(image) for image in sequence.images]
             described = np.array([mouth_features(*pair) for pair in zip(mouths, [mouths[0], *mouths], strict=False)])
@@ -54,7 +57,10 @@ def fit_sync(clips: Sequence[Clip], _: np.random.Generator) -> dict[str, np.ndar
     model = _canonical(pairs, [1.0] * len(pairs))
     for _round in range(2):  # Line each clip up by the model so far, and trust it as far as it matches.
         curves = [
-            lipsync.match([pair], model)[lipsync.REACH - MAX_OFFSET : lipsync.REACH + MAX_OFFSET + 1] for pair in pairs
+            lipsync.match([pair], model)[
+                lipsync.MAX_OFFSET_SAMPLES - MAX_OFFSET : lipsync.MAX_OFFSET_SAMPLES + MAX_OFFSET + 1
+            ]
+            for pair in pairs
         ]
         model = _canonical(
             [
