@@ -124,6 +124,7 @@ def test_another_question_appears_everywhere(tmp_path):
     assert [(each["start"], each["end"]) for each in summary["stretches"]] == [(0, 0.8), (1.2, 2)]
     for text in verdict_text(case.state, "a.mp4"), " ".join(report(case, tmp_path)):
         assert "Voice: Signs of manipulation" in text and "Face: Inconclusive" in text and "Speech 2" in text
+        assert "Not examined: the voice" not in text
     expected = [-1.0] * 20 + [np.nan] * 10 + [1.9] * 20
     rows = table(case, tmp_path)
     for column in "timbre", "log10_lr_voice":

@@ -65,7 +65,7 @@ def analyze(options: Namespace) -> int:
                 case = examine(
                     video, depth=options.depth, models=options.model, without=options.without,
                     calibration=options.calibration, progress=progress, cache=not options.no_cache,
-                    **({"trust_list": options.trust_list} if options.trust_list else {}),
+                    trust_list=options.trust_list,
                 )  # fmt: skip
         except Exception as error:
             complain(error, with_code=options.json)

@@ -21,12 +21,22 @@ MEANINGS = {
     Outcome.INCONCLUSIVE: "This is neither an accusation nor a clearance.",
     Outcome.NOT_ASSESSED: "Nothing was judged, so this says nothing for or against the video.",
 }
-NOT_EXAMINED = "Not examined: the voice, recutting, context, and scenes without a face."
+_BLIND_SPOTS = {"the voice": "voice", "recutting": None, "context": None, "scenes without a face": "scene"}
+"""What a reader might take a verdict to cover, each with the question that would examine it."""
 ABOUT_FINDINGS = "A finding is a fact that was seen in the file. It has no likelihood ratio and is not counted in one."
 WEIGHTS_TERMS = (
     "The detectors were trained on public research data (FaceForensics++, UADFV, DFDC and others), whose terms allow "
     "research and non-commercial use only. The weights inherit those terms."
 )
+
+
+def not_examined(analysis: Analysis | None = None) -> str:
+    """What lies outside the questions of an analysis, or of this release."""
+    *first, last = (what for what, question in _BLIND_SPOTS.items() if question not in questions(analysis))
+    return f"Not examined: {', '.join(first)}, and {last}."
+
+
+NOT_EXAMINED = not_examined()
 
 
 def as_sentence(clause: str) -> str:
@@ -123,7 +133,7 @@ def caveats(analysis: Analysis, verdict: Verdict) -> list[str]:
     for answer in answers(analysis, verdict).values():
         notes += _evidence_caveats(analysis, answer)
     if verdict.outcome == Outcome.NO_SIGNS:
-        notes.append(NOT_EXAMINED)
+        notes.append(not_examined(analysis))
     return list(dict.fromkeys(notes))
 
 

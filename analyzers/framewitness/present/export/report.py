@@ -122,7 +122,7 @@ def _verdict_box(analysis: Analysis, heading: str, verdict: Verdict) -> dict[str
 def _limits(state: State) -> list[str]:
     analysis, verdict = state.analysis, state.default_verdict
     limits = [wording.MEANINGS[verdict.outcome], *state.history_notes, *wording.caveats(analysis, verdict)]
-    limits.append(wording.NOT_EXAMINED)
+    limits.append(wording.not_examined(analysis))
     if verdict.log10_lr is not None:
         limits += analysis.calibrations[verdict.question].error_rates[-1:]  # The last one sums the others up.
     return [*dict.fromkeys(limits), "This report claims no compliance with any forensic standard."]

@@ -100,6 +100,6 @@ def _modality(state: State, modality: Analyzer, subject: Subject | None, answer:
     return {
         "title": modality.title,
         "standing": "; ".join(standing),
-        "text": " ".join(sentences),
+        "text": " ".join(filter(None, sentences)),
         "plots": _plots(charts(analysis, subject, name) if subject else [], CHARTS_PER_ROW, CHART_HEIGHT_MM),
     }
