@@ -93,6 +93,13 @@ def distance(a, b):
     return np.abs(a.astype(int) - b).mean()
 
 
+def turned(image, degrees, zoom=1.0):
+    """The picture turned clockwise about its middle, at the same size."""
+    height, width = image.shape[:2]
+    matrix = cv2.getRotationMatrix2D(((width - 1) / 2, (height - 1) / 2), -float(degrees), zoom)
+    return cv2.warpAffine(image, matrix, (width, height), flags=cv2.INTER_CUBIC, borderValue=(90, 90, 90))
+
+
 def face_mask(image, reach=0.55, drop=0.0):
     face, mask = detect_faces(image, 40)[0], np.zeros(image.shape[:2], np.float32)
     centre, size = (face.box[:2] + face.box[2:]) / 2, face.box[2:] - face.box[:2]

@@ -3,9 +3,10 @@ import numpy as np
 import pytest
 
 from framewitness import examine
+from framewitness.faces.track import MAX_FACES
 from framewitness.pipeline import Run
 from framewitness.records import Options, Seed
-from videos import face_frames, numbered, portrait, write
+from videos import face_frames, ffmpeg, numbered, portrait, write
 
 
 def test_cuts_end_tracks_and_a_person_who_returns_is_one_person(tmp_path):
@@ -73,3 +74,29 @@ def test_a_drawn_face_is_followed(tmp_path):
     assert not Run(path, Options()).finish().people
     (person,) = Run(path, Options(seeds=(Seed(3, (32, 22, 70, 68)),))).finish().people
     assert len(person.track.frames) == 8
+
+
+def test_in_a_crowd_the_largest_faces_are_followed_and_the_rest_is_said(tmp_path):
+    head = portrait(1)[40:200, 50:210]
+    crowd = np.full((420, 660, 3), 110, np.uint8)
+    crowd[:, :480] = np.tile(cv2.resize(head, (60, 60), interpolation=cv2.INTER_AREA), (7, 8, 1))
+    crowd[130:290, 490:650] = head
+    alone = cv2.copyMakeBorder(portrait(0, 420), 0, 0, 120, 120, cv2.BORDER_CONSTANT)
+    case = examine(write(tmp_path / "a.mp4", [alone] * 6 + [crowd] * 7, preset="ultrafast"), models=["swift"])
+    in_crowd = [person.track.sizes.max() for person in case.analysis.people if person.track.row(8) is not None]
+    assert len(in_crowd) == MAX_FACES and max(in_crowd) > 90
+    assert case.analysis.frames_scored == 13 and case.verdict.outcome != "no_signs_found"
+    assert sum("more than 50 faces" in caveat.lower() for caveat in case.summary()["caveats"]) == 1
+
+
+def test_a_call_that_starts_small_is_judged_at_the_size_it_grows_to(tmp_path):
+    frames = face_frames(16, fake=True)
+    small = write(tmp_path / "small.mp4", (cv2.resize(f, (88, 66), interpolation=cv2.INTER_AREA) for f in frames[:7]))
+    large = write(tmp_path / "large.mp4", frames[7:])
+    (tmp_path / "call").write_bytes(
+        b"".join(ffmpeg("-i", part, "-c", "copy", "-f", "h264", "-") for part in (small, large))
+    )
+    analysis, (expected,) = examine(tmp_path / "call").analysis, examine(large).analysis.people
+    source, person = analysis.source, analysis.people[-1]
+    assert (source.size_at(0), source.size_at(7), source.width) == ((88, 66), (256, 256), 256)
+    assert np.array_equal(person.track.boxes[-9:], expected.track.boxes) and analysis.frames_scored == 9

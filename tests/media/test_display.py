@@ -72,7 +72,7 @@ def test_each_frame_keeps_its_own_size_and_pixel_aspect(restart, plain, tmp_path
         "scale=88:58,setsar=1": cv2.resize(PICTURE, (88, 58), interpolation=cv2.INTER_AREA),
         "null": PICTURE,
         "scale=160:160,setsar=3/2": PICTURE,
-        "crop=90:160:0:0,loop=6:3": PICTURE[:, :90],
+        "crop=90:160:0:0": PICTURE[:, :90],
     }
     options = "-c:v libx264 -crf 4 -f mpegts -output_ts_offset"
     data = [
@@ -83,9 +83,9 @@ def test_each_frame_keeps_its_own_size_and_pixel_aspect(restart, plain, tmp_path
     with Video(tmp_path / "call.ts") as video:
         frames = list(video.frames())
         assert video.frame_sizes == ((0, 88, 58), (3, 240, 160), (9, 90, 160))
-        assert (video.width, video.height, len(frames)) == (240, 160, 30)
-        for frame in frames[11::-1]:
-            assert distance(frame.image, list(parts.values())[min(frame.index // 3, 3)]) < 5
+        assert (video.width, video.height, len(frames)) == (240, 160, 12)
+        for frame in frames[::-1]:
+            assert distance(frame.image, list(parts.values())[frame.index // 3]) < 5
             assert frame.size == frame.image.shape[1::-1]
             assert np.array_equal(video.read(frame.index).image, frame.image)
 

@@ -6,7 +6,7 @@ from framewitness.faces.clarity import inner_face, sharpness  # noqa: F401  # OL
 from framewitness.faces.detect import Detection
 from framewitness.faces.follow import MIN_TRACKING_CONFIDENCE
 from framewitness.media import Frame
-from framewitness.records import FaceQuality, Track
+from framewitness.records import QUALITY_WORDS, FaceQuality, Track
 
 MIN_FACE_SIZE = 56
 """Pixels along the face box's longer side. A smaller face has too few for the detectors' traces to show."""
@@ -16,17 +16,6 @@ MIN_SHARPNESS = 0.07
 """On the scale of `clarity.sharpness`. Below it, the detectors take most real faces for fakes."""
 MIN_EYE_SEPARATION = 0.2
 """Distance between the eyes over the distance from eyes to mouth. It is about 0.95 from the front, and 0 in profile."""
-
-QUALITY_WORDS = {
-    FaceQuality.SMALL: "too small",
-    FaceQuality.DARK: "too dark",
-    FaceQuality.BLURRED: "too blurred",
-    FaceQuality.TURNED: "turned away",
-    FaceQuality.COVERED: "covered or not clearly a face",
-    FaceQuality.CUT_OFF: "partly outside the picture",
-    FaceQuality.DAMAGED: "in a damaged part of the stream",
-}
-"""Each completes the sentence "The face is ..."."""
 
 
 def face_quality(frame: Frame, face: Detection, aligned: np.ndarray, face_sharpness: float) -> FaceQuality:
@@ -51,9 +40,9 @@ def face_quality(frame: Frame, face: Detection, aligned: np.ndarray, face_sharpn
 
 def unusable_reason(track: Track) -> str | None:
     """The commonest reason why a track has no frame to judge, or None if it has one."""
-    if (track.unfit == FaceQuality.USABLE).any():
+    if track.usable.any():
         return None
-    commonest = FaceQuality(int(np.bincount(track.unfit).argmax()))
+    commonest = FaceQuality(int(np.bincount(track.quality).argmax()))
     if commonest == FaceQuality.SMALL:
         return f"the face is {np.median(track.sizes):.0f} px tall, and {MIN_FACE_SIZE} px are needed"
     return f"the face is {QUALITY_WORDS[commonest]}"

@@ -68,15 +68,15 @@ def refine_at_roll(image: np.ndarray, box: np.ndarray, roll: float) -> Detection
 
 
 def with_roll_updated(image: np.ndarray, face: Detection) -> Detection:
-    """The face at a new roll if it leans more than `MAX_LEAN` from its own, and otherwise unchanged."""
+    """The face at a new roll if it leans over `MAX_LEAN` from its own or nears a right angle, or else unchanged."""
     seen = face
     for _ in range(3):
         if _lean(seen, seen.roll) < _RECHECKED_LEAN:
             break
         seen = refine_at_roll(image, seen.box, _landmark_angle(seen))
-    if seen.confidence < MIN_TURNED_CONFIDENCE or _lean(seen, face.roll) <= MAX_LEAN:
-        return face
-    return refine_at_roll(image, seen.box, _rounded_roll(_landmark_angle(seen)))
+    roll = _rounded_roll(_landmark_angle(seen))
+    changes = roll != face.roll and (roll % 90 == 0 or _lean(seen, face.roll) > MAX_LEAN)
+    return refine_at_roll(image, seen.box, roll) if changes and seen.confidence >= MIN_TURNED_CONFIDENCE else face
 
 
 def _settled(image: np.ndarray, box: np.ndarray, roll: float) -> Detection:

@@ -19,9 +19,8 @@ _COMB_LEVEL = 4
 class Display:
     """How to show the frames of one stream. Each keeps its own size; the first fixes the orientation."""
 
-    def __init__(self, first: av.VideoFrame, stream: av.VideoStream) -> None:
-        self._first_codec_aspect = stream.codec_context.sample_aspect_ratio
-        self._first_aspect = stream.sample_aspect_ratio or self._first_codec_aspect
+    def __init__(self, first: av.VideoFrame, codec_aspect: Fraction | None, container_aspect: Fraction | None) -> None:
+        self._first_codec_aspect, self._first_aspect = codec_aspect, container_aspect or codec_aspect
         self._transposed, self._flip_x, self._flip_y = _orientation(first)
 
     @property

@@ -13,7 +13,7 @@ from av.container import InputContainer
 
 from framewitness.media.audio import JOIN_SECONDS, Sound
 from framewitness.media.container import STILL_FORMATS, open_container, packets, picture_stream, sound_stream
-from framewitness.media.decode import decode
+from framewitness.media.decode import decode_frames
 from framewitness.media.display import Display
 from framewitness.media.errors import unreadable
 from framewitness.media.index import NO_TIMESTAMP, Clock, index_packets
@@ -45,12 +45,12 @@ class FFmpegReader(Reader):
         with open_container(path) as container:
             stream = picture_stream(container, path)
             stream.thread_count = 1
-            first, _ = next(decode(container, stream), (None, None))
+            first, _, aspect = next(decode_frames(container, stream), (None, None, None))
             if first is None or not len(self.index.stamps):
                 cause = f"it is damaged, or over the limit of {PIXEL_LIMIT_WORDS}"
                 raise unreadable(path, f"holds no frame that can be decoded: {cause}")
-            self._display = Display(first, stream)
-            self.first_size = self._display.size_of(first, stream.codec_context.sample_aspect_ratio)
+            self._display = Display(first, aspect, stream.sample_aspect_ratio)
+            self.first_size = self._display.size_of(first, aspect)
             self.metadata = {**describe_video(container, stream, first), "Orientation": self._display.orientation}
             self.declared_duration = None if still_format else declared_duration(stream)
             has_sound = sound_stream(container) is not None
@@ -94,7 +94,7 @@ class FFmpegReader(Reader):
     def _open_for_seeking(self) -> tuple[InputContainer, av.VideoStream]:
         container = self._open_files.enter_context(open_container(self._path))
         stream = picture_stream(container, self._path)
-        # Broadcasts switch their pixel aspect, and a decoder with frame threads reports the switch too early.
+        # Broadcasts switch their pixel aspect, and a decoder with frame threads cannot say at which frame.
         broadcast = container.format.name.startswith("mpeg") or stream.sample_aspect_ratio not in (None, 1)
         stream.thread_type = "SLICE" if broadcast else "AUTO"
         return container, stream
@@ -106,11 +106,7 @@ class FFmpegReader(Reader):
     def _decoded(
         self, container: InputContainer, stream: av.VideoStream, skip_before: int | None = None
     ) -> Iterator[DecodedFrame]:
-        aspect = None
-        for count, (raw, damaged) in enumerate(decode(container, stream, skip_before)):
-            # PyAV tells only the decoder's pixel aspect, which runs a little ahead. It changes only at key frames.
-            if raw.key_frame or not count:
-                aspect = stream.codec_context.sample_aspect_ratio
+        for raw, damaged, aspect in decode_frames(container, stream, skip_before):
             size = self._display.size_of(raw, aspect)
             stamp = NO_TIMESTAMP if raw.pts is None else raw.pts
             yield DecodedFrame(stamp, size, partial(self._display.render, raw, size), raw.key_frame, damaged)
