@@ -98,7 +98,9 @@ def test_an_altered_face_gets_the_same_score_and_heat_sideways(tmp_path):
 @needs_corpus
 @pytest.mark.parametrize("turn", ["transpose=1", "hflip,vflip", "rotate=PI/4"])
 def test_a_swap_that_is_caught_upright_is_caught_turned(turn, tmp_path):
-    ffmpeg(
-        "-i", CORPUS / "clips" / "0c97b0742b.mp4", "-vf", turn, "-crf", 14, "-preset", "veryfast", tmp_path / "a.mp4"
-    )
-    assert examine(tmp_path / "a.mp4").verdict.outcome == "signs_of_manipulation"
+    """The copy is lossless, because compressing it again lowers the ratio by 0.4 at any angle."""
+    swap = CORPUS / "clips" / "0c97b0742b.mp4"
+    ffmpeg("-i", swap, "-vf", turn, "-qp", 0, "-preset", "ultrafast", tmp_path / "a.mp4")
+    verdict = examine(tmp_path / "a.mp4").verdict
+    assert verdict.outcome == "signs_of_manipulation"
+    assert verdict.log10_lr == pytest.approx(examine(swap).verdict.log10_lr, abs=0.25)
