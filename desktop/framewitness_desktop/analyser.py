@@ -1,77 +1,53 @@
-"""Runs the analysis in a worker process and feeds its results to the case."""
-
-from functools import partial
+"""The window's view of its analysis job. The job itself is run by `framewitness.pipeline.jobs`."""
 
 from PySide6.QtCore import QObject, Signal
 
-from framewitness.case.model import Case
-from framewitness.isolation import Worker
-from framewitness.records import Analysis, Options
-from framewitness_desktop import jobs
-from framewitness_desktop.background import Background
+from framewitness.pipeline.jobs import AnalysisJob, JobRunner
+from framewitness.records import Options
+from framewitness_desktop.background import MainThread
 from framewitness_desktop.session import Session
 
 NICENESS = 16
-"""The window and its decoding come first."""
+"""The scheduling priority of analyses, from 0 (normal) to 19 (lowest): playback and the window come first."""
 
 
 class Analyser(QObject):
     progressed = Signal(int)
-    """Frames gone through."""
-    switched = Signal()
-    """`running` changed."""
+    """With the number of frames gone through."""
+    running_changed = Signal()
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.running = False
-        self._session, self._worker, self._thread = session, Worker(NICENESS), Background(self)
+        self.runner = JobRunner(MainThread(self).post, NICENESS)
+        self._session = session
+        self._job: AnalysisJob | None = None
 
-    def warm_up(self) -> None:
-        if not self.running:
-            self._thread.start(lambda: self._worker.stream(jobs.warm_up))
+    @property
+    def running(self) -> bool:
+        return self._job is not None
 
     def start(self, options: Options, cache: bool = False) -> None:
+        """Analyse the open file, in place of any analysis that is under way."""
         self.cancel()
         if path := self._session.path:
-            self._set_running(True)
-            work = partial(self._worker.stream, jobs.analyse, path, options, cache)
-            self._thread.start(work, self._take, self._ended)
+            self._job = AnalysisJob(path, options, self._session.case, cache)
+            self._job.changed.connect(self._on_job_change)
+            self.runner.submit(self._job)
+            self.progressed.emit(0)
+            self.running_changed.emit()
 
     def cancel(self) -> None:
-        if self.running:
-            self._thread.cancel()
-            self._worker.stop()
-            self._ended(None)
+        if self._job:
+            self.runner.cancel(self._job)
 
-    def close(self) -> None:
-        self._thread.cancel()
-        self._worker.close()
-
-    def _take(self, update: Analysis | int) -> None:
-        case = self._session.case
-        if isinstance(update, int):
-            self.progressed.emit(update)
-        elif case is None:
-            self._session.adopt(Case(update, self._session.path))
-            self._set_running(not update.complete)
-        elif update.source.sha256 != case.analysis.source.sha256:
-            self.cancel()
-            self._session.problem.emit(f"{update.source.name} has changed since this case was made from it.")
-        elif update.complete:
-            case.conclude(update)
-            self._set_running(False)
-        else:
-            case.show(update)
-
-    def _ended(self, problem: str | None) -> None:
-        if self.running:
-            if self._session.case:
-                self._session.case.abandon()
-            self._set_running(False)
-        if problem:
-            self._session.problem.emit(problem)
-
-    def _set_running(self, running: bool) -> None:
-        self.running = running
-        self.progressed.emit(0)
-        self.switched.emit()
+    def _on_job_change(self) -> None:
+        if (job := self._job) is None:
+            return
+        if job.case is not self._session.case:
+            self._session.set_case(job.case)
+        self.progressed.emit(job.frames_done)
+        if not job.active:
+            self._job = None
+            self.running_changed.emit()
+        if job.error:
+            self._session.problem.emit(str(job.error))

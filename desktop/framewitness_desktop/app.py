@@ -15,6 +15,7 @@ from framewitness_desktop.window import MainWindow
 
 
 def run(path: Path | None = None) -> int:
+    """Show the window, with `path` open if there is one, and return the exit status once it is closed."""
     application = QApplication.instance() or QApplication(sys.argv[:1])
     assert isinstance(application, QApplication)
     application.setApplicationName("Framewitness")
@@ -22,7 +23,8 @@ def run(path: Path | None = None) -> int:
     application.setWindowIcon(QIcon(str(files("framewitness_resources") / "icons" / "framewitness.svg")))
     window = MainWindow()
 
-    def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+    def show_uncaught(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+        """A command that fails raises. Its sentence goes into a message box, and the window stays open."""
         if isinstance(error, KeyboardInterrupt):
             window.close()
             return
@@ -30,7 +32,7 @@ def run(path: Path | None = None) -> int:
             traceback.print_exception(kind, error, trace)
         window.session.problem.emit(sentence(error))
 
-    sys.excepthook = report
+    sys.excepthook = show_uncaught
     window.show()
-    QTimer.singleShot(0, lambda: window.open(path) if path else window.prepare())
+    QTimer.singleShot(0, lambda: window.start(path))
     return application.exec()

@@ -5,7 +5,7 @@ from PySide6.QtGui import QColor, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
 Role = QPalette.ColorRole
-_ROLES = {
+_COLOURS = {
     (Role.Window,): ("#f1f3f5", "#22262b"),
     (Role.Base, Role.ToolTipBase): ("#ffffff", "#181b1f"),
     (Role.AlternateBase,): ("#f6f7f9", "#1f2328"),
@@ -17,14 +17,16 @@ _ROLES = {
     (Role.Highlight, Role.Link, Role.Accent): ("#1769aa", "#2b78b8"),
     (Role.HighlightedText,): ("#ffffff", "#ffffff"),
 }
+"""The light and the dark theme's colour for each group of palette roles."""
 THEMES = ("System", "Light", "Dark")
 
 
 def apply(theme: str) -> None:
+    """A system that states no preference gets the dark theme, in which a picture is easier to judge."""
     scheme = QApplication.styleHints().colorScheme()
     dark = theme == "Dark" or (theme == "System" and scheme != Qt.ColorScheme.Light)
     palette = QPalette()
-    for roles, colours in _ROLES.items():
+    for roles, colours in _COLOURS.items():
         for role in roles:
             palette.setColor(role, QColor(colours[dark]))
     for role in Role.WindowText, Role.Text, Role.ButtonText:
@@ -34,6 +36,7 @@ def apply(theme: str) -> None:
 
 
 def icon(name: str) -> QIcon:
+    """A Material Design icon in the theme's text colour."""
     import qtawesome
 
     return qtawesome.icon(f"mdi6.{name}", color=QApplication.palette().color(Role.ButtonText))

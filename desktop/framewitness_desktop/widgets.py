@@ -3,22 +3,20 @@
 from typing import Any, TypeVar
 
 import numpy as np
-from PySide6.QtCore import QObject, QSettings, Qt
+from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QImage, QPalette, QPixmap
-from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLabel, QLayout, QMessageBox, QVBoxLayout, QWidget
-
-from framewitness.storage import data_folder
+from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLabel, QLayout, QVBoxLayout, QWidget
 
 Widget = TypeVar("Widget", bound=QObject)
+WHEEL_NOTCH = 120
+"""One notch of a mouse wheel, in the eighths of a degree that Qt reports."""
+STATUS_MILLISECONDS = 8000
+"""How long a message stays in the status bar: enough to look down and read a file's path."""
 
 
 def make(kind: type[Widget], *arguments: Any, **properties: Any) -> Widget:
-    """Qt takes any property as a keyword, but PySide's type stubs leave out the inherited ones."""
+    """Construct a widget. Qt takes any property as a keyword, but PySide's type stubs leave out the inherited ones."""
     return kind(*arguments, **properties)
-
-
-def preferences() -> QSettings:
-    return QSettings(str(data_folder("settings") / "window.ini"), QSettings.Format.IniFormat)
 
 
 def qimage(array: np.ndarray) -> QImage:
@@ -33,6 +31,7 @@ def pixmap(array: np.ndarray) -> QPixmap:
 
 
 def label(text: str = "", scale: float = 1.0, bold: bool = False, dim: bool = False, wrap: bool = True) -> QLabel:
+    """A plain-text label. `scale` multiplies the font's size."""
     widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     font = widget.font()
     font.setPointSizeF(font.pointSizeF() * scale)
@@ -57,15 +56,10 @@ def _fill(layout: QBoxLayout, items: tuple[QWidget | QLayout | None, ...], margi
 
 
 def column(*items: QWidget | QLayout | None, margin: int = 0, spacing: int = 6) -> QBoxLayout:
-    """None is a stretch."""
+    """A vertical layout. None stands for space that stretches."""
     return _fill(QVBoxLayout(), items, margin, spacing)
 
 
 def row(*items: QWidget | QLayout | None, margin: int = 0, spacing: int = 6) -> QBoxLayout:
+    """A horizontal layout. None stands for space that stretches."""
     return _fill(QHBoxLayout(), items, margin, spacing)
-
-
-def message(parent: QWidget, icon: QMessageBox.Icon, text: str, buttons: QMessageBox.StandardButton) -> QMessageBox:
-    box = QMessageBox(icon, "Framewitness", text, buttons, parent)
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    return box

@@ -15,7 +15,7 @@ LAUNCH = """
 import os, sys
 from PySide6.QtCore import QTimer
 from framewitness_desktop.window import MainWindow
-MainWindow.prepare = lambda window: (window.repaint(), os._exit(0))
+MainWindow.start = lambda window, _: (window.repaint(), os._exit(0))
 from framewitness.cli import main
 main([])
 """
@@ -53,17 +53,17 @@ def main(key_every):
     application, window = QApplication([]), MainWindow()
     window.resize(1366, 768)
     window.show()
-    window.prepare()
+    window.start()
     pause(3)
-    session, bench, rng, beats = window.session, window.bench, np.random.default_rng(0), []
-    heart = QTimer(interval=5, timerType=Qt.TimerType.PreciseTimer)
-    heart.timeout.connect(lambda: beats.append(time.perf_counter()))
-    heart.start()
+    session, workbench, rng, ticks = window.session, window.workbench, np.random.default_rng(0), []
+    timer = QTimer(interval=5, timerType=Qt.TimerType.PreciseTimer)
+    timer.timeout.connect(lambda: ticks.append(time.perf_counter()))
+    timer.start()
     first = until(lambda: window.open(clip), lambda: session.image is not None)
     verdict = first + until(int, lambda: session.case and session.case.verdict.log10_lr is not None)
     print(f"first frame {first:.0f} ms, first provisional verdict {verdict:.0f} ms from opening")
     pause(5)
-    beats.clear()
+    ticks.clear()
 
     def shown():
         return session.shown_frame == session.frame
@@ -72,21 +72,20 @@ def main(key_every):
         session.seek(rng.choice(session.person.track.frames))
 
     def heated():
-        return shown() and bench.heatmaps.of(session.person) is not None
+        return shown() and workbench.heatmaps.of(session.person) is not None
 
-    report("step", lambda _: bench.player.step(1), shown)
-    report("step back", lambda _: bench.player.step(-1), shown)
-    report("toggle", lambda _: bench.action["temporal"].trigger(), lambda: True)
+    report("step", lambda _: workbench.player.step(1), shown)
+    report("step back", lambda _: workbench.player.step(-1), shown)
+    report("toggle", lambda _: window.commands["switch_temporal"].trigger(), lambda: True)
     report("random seek", lambda _: session.seek(rng.integers(len(session.times))), shown)
     report("seek with swift's heat", analysed_frame, heated, 20)
-    until(lambda: bench.heatmaps.set("keen"), heated)
+    until(lambda: workbench.heatmaps.set("keen"), heated)
     until(lambda: session.seek(0), heated)
-    report("keen's heat for the next frame", lambda _: bench.player.step(1), heated, 20)
-    gaps = 1000 * np.diff(beats)
+    report("keen's heat for the next frame", lambda _: workbench.player.step(1), heated, 20)
+    gaps = 1000 * np.diff(ticks)
     print(f"event loop: 95th percentile {np.percentile(gaps, 95):.0f} ms, longest {gaps.max():.0f} ms")
-    print(f"the analysis was still running: {window.analyser.running}")
-    window.analyser.close()
-    bench.heatmaps.close()
+    print(f"the analysis was still running: {workbench.analyser.running}")
+    workbench.shut_down()
     session.open(None, None)
     application.quit()
 
@@ -96,11 +95,13 @@ def long():
     application, window = QApplication([]), MainWindow()
     window.resize(1366, 768)
     window.show()
-    session, bench, rng = window.session, window.bench, np.random.default_rng(0)
+    session, workbench, rng = window.session, window.workbench, np.random.default_rng(0)
     took = until(lambda: window.open(WORK / "360p-3600s.fwcase"), lambda: session.image is not None)
     print(f"the hour's case is open after {took:.0f} ms")
-    report("timeline zoom", lambda number: bench.timeline.zoom(1.3 if number % 8 < 4 else 1 / 1.3), lambda: True, 24)
-    report("toggle", lambda _: bench.action["temporal"].trigger(), lambda: True, 24)
+    report(
+        "timeline zoom", lambda number: workbench.timeline.zoom(1.3 if number % 8 < 4 else 1 / 1.3), lambda: True, 24
+    )
+    report("toggle", lambda _: window.commands["switch_temporal"].trigger(), lambda: True, 24)
     report(
         "random seek",
         lambda _: session.seek(rng.integers(len(session.times))),

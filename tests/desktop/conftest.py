@@ -1,5 +1,7 @@
+from types import SimpleNamespace
+
 import pytest
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from framewitness.case.file import save_case
 from framewitness_desktop.window import MainWindow
@@ -7,17 +9,29 @@ from framewitness_desktop.window import MainWindow
 
 @pytest.fixture
 def answer(monkeypatch):
-    """What the analyst answers when asked whether to save. `asked` counts the questions."""
+    """`button` is what the analyst presses in any message box. `asked` collects the boxes' texts."""
+    answer = SimpleNamespace(button=QMessageBox.StandardButton.Discard, asked=[])
 
-    class Answer:
-        button, asked = QMessageBox.StandardButton.Discard, 0
-
-    def ask(_):
-        Answer.asked += 1
-        return Answer.button
+    def ask(box):
+        answer.asked.append(box.text())
+        return answer.button
 
     monkeypatch.setattr(QMessageBox, "exec", ask)
-    return Answer
+    return answer
+
+
+@pytest.fixture
+def typed(monkeypatch):
+    """The paths that the analyst types into the coming file dialogs, in order. Once they run out, they cancel."""
+    paths = []
+
+    def next_path(*_, **__):
+        return str(paths.pop(0)) if paths else ""
+
+    monkeypatch.setattr(QFileDialog, "getExistingDirectory", next_path)
+    for name in "getSaveFileName", "getOpenFileName":
+        monkeypatch.setattr(QFileDialog, name, lambda *_, **__: (next_path(), ""))
+    return paths
 
 
 @pytest.fixture
@@ -45,9 +59,18 @@ def window(new_window):
 
 
 @pytest.fixture
-def bench(window, case, tmp_path, qtbot):
+def show_case(window, tmp_path, qtbot):
+    """Save a case, open it in the window, and return the workbench once it shows the first frame."""
+
+    def show(case, name="open.fwcase", **options):
+        window.open(save_case(case, tmp_path / name, **options))
+        qtbot.waitUntil(lambda: window.session.image is not None)
+        return window.workbench
+
+    return show
+
+
+@pytest.fixture
+def workbench(show_case, case):
     """With the two-person clip's case open."""
-    save_case(case, tmp_path / "open.fwcase")
-    window.open(tmp_path / "open.fwcase")
-    qtbot.waitUntil(lambda: window.session.image is not None)
-    return window.bench
+    return show_case(case)

@@ -8,6 +8,9 @@ from framewitness_desktop.panels.base import Panel
 from framewitness_desktop.session import Session
 from framewitness_desktop.widgets import column, label, make
 
+_TYPING_PAUSE_MILLISECONDS = 4000
+"""Typing becomes one edit when it pauses this long or the focus leaves, rather than a log entry for each key."""
+
 
 class CasePanel(Panel):
     title = "Case"
@@ -26,10 +29,9 @@ class CasePanel(Panel):
         form.addRow("Case number", self.number)
         form.addRow("Examiner", self.examiner)
         self.setLayout(column(form, self.conclusion, label("Audit log", bold=True), self.log, margin=6))
-        # Typing becomes one edit when it pauses or the focus leaves, rather than a log entry for each key.
-        self._pause = QTimer(self, singleShot=True, interval=4000)
+        self._pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MILLISECONDS)
         self._pause.timeout.connect(self.commit)
-        self._filling = self._unsaved = False
+        self._filling = self._uncommitted = False
         for signal in self.number.textChanged, self.examiner.textChanged, self.conclusion.textChanged:
             signal.connect(self._typed)
         application = QApplication.instance()
@@ -39,21 +41,22 @@ class CasePanel(Panel):
     def _typed(self) -> None:
         if not self._filling:
             self._pause.start()
-            self._unsaved = True
+            self._uncommitted = True
 
     def commit(self) -> None:
+        """Put what has been typed into the case."""
         self._pause.stop()
-        if self._unsaved and self.session.case:
+        if self._uncommitted and self.session.case:
             texts = self.number.text(), self.examiner.text(), self.conclusion.toPlainText()
             self.session.case.describe(number=texts[0], examiner=texts[1], conclusion=texts[2])
-        self._unsaved = False
+        self._uncommitted = False
 
     def refresh(self) -> None:
         case = self.session.case
         details = case.state.details if case else Details()
         self.setEnabled(case is not None)
         self.log.setPlainText("\n".join(f"{e.time[11:19]}  {e.words}" for e in (case.log if case else ())))
-        if not self._unsaved:
+        if not self._uncommitted:
             self._filling = True
             for field, text in (self.number, details.number), (self.examiner, details.examiner):
                 if field.text() != text:

@@ -1,5 +1,7 @@
 """One chart, drawn by pyqtgraph."""
 
+import html
+
 import numpy as np
 import pyqtgraph
 from PySide6.QtCore import QEvent, Qt
@@ -9,7 +11,7 @@ from framewitness.present.charts import Chart
 from framewitness_desktop.widgets import column, label
 
 WINDOW_SECONDS = 8.0
-"""How much of a long series is shown around the playhead."""
+"""How much of a long series is shown around the playhead: about ten heartbeats, which can still be counted."""
 
 
 class ChartView(QWidget):
@@ -33,22 +35,22 @@ class ChartView(QWidget):
             self._recolour()
 
     def _recolour(self) -> None:
-        ink = self.palette().placeholderText().color()
+        text_colour = self.palette().placeholderText().color()
         self.plot.setBackground(self.palette().base().color())
         self._playhead.setPen(self.palette().text().color())
-        veil = self.palette().base().color()
-        veil.setAlpha(150)
-        self._legend.setBrush(veil)
-        self._legend.setLabelTextColor(ink)
+        backing = self.palette().base().color()
+        backing.setAlpha(150)
+        self._legend.setBrush(backing)
+        self._legend.setLabelTextColor(text_colour)
         for side in "left", "bottom":
-            self.plot.getAxis(side).setPen(ink)
-            self.plot.getAxis(side).setTextPen(ink)
+            self.plot.getAxis(side).setPen(text_colour)
+            self.plot.getAxis(side).setTextPen(text_colour)
             self.plot.getAxis(side).enableAutoSIPrefix(False)
         self._style(self.chart)
 
     def show_chart(self, chart: Chart | None) -> None:
-        def looks(each: Chart | None) -> list[tuple[str, str]]:
-            return [(curve.name, curve.colour) for curve in each.curves] if each else []
+        def looks(each: Chart | None) -> list[tuple[str, str, str]]:
+            return [(each.title, curve.name, curve.colour) for curve in each.curves] if each else []
 
         restyle, self.chart, self._page = looks(chart) != looks(self.chart), chart, -1
         self.setVisible(chart is not None)
@@ -74,9 +76,8 @@ class ChartView(QWidget):
                     style=Qt.PenStyle.DashLine if curve.dashed else Qt.PenStyle.SolidLine,
                 )
                 points = () if chart.over_time else (curve.x, curve.y)
-                self._curves.append(
-                    self.plot.plot(*points, pen=pen, name=curve.name or None, connect="finite", antialias=True)
-                )
+                name = html.escape(curve.name) or None  # The legend takes markup, and a case may name any model.
+                self._curves.append(self.plot.plot(*points, pen=pen, name=name, connect="finite", antialias=True))
 
     def show_moment(self, seconds: float) -> None:
         """Only the stretch around the playhead is plotted, so a long video costs no more than a short one."""
@@ -85,7 +86,7 @@ class ChartView(QWidget):
         self._playhead.setValue(seconds)
         if (page := int(seconds // (WINDOW_SECONDS / 2))) != self._page:
             self._page, times = page, self.chart.curves[0].x
-            start = float(np.clip((page - 0.5) * WINDOW_SECONDS / 2, 0, max(0, times[-1] - WINDOW_SECONDS)))
+            start = float(max(times[0], min((page - 0.5) * WINDOW_SECONDS / 2, times[-1] - WINDOW_SECONDS)))
             rows = slice(*np.searchsorted(times, [start, start + WINDOW_SECONDS + 0.1]))
             for item, curve in zip(self._curves, self.chart.curves, strict=True):
                 item.setData(*((curve.x[rows], curve.y[rows]) if np.isfinite(curve.y[rows]).any() else ([], [])))

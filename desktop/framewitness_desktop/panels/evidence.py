@@ -1,121 +1,88 @@
-"""The spectrum, pulse and sync panels."""
+"""The panel of one kind of evidence. All that it shows follows from the analyzer's declaration."""
 
 from dataclasses import replace
 
-import cv2
 import numpy as np
+from framewitness.present.colours import ORANGE
+from framewitness.present.figures import signed
 
-from framewitness.faces.align import stabilised
-from framewitness.faces.skin import REGIONS
-from framewitness.faces.spectra import FREQUENCIES, spectrum_of
-from framewitness.modalities import MODALITIES
-from framewitness.present.charts import ORANGE, Chart, Curve, charts
-from framewitness.present.wording import as_sentence
-from framewitness.records import Evidence
+from framewitness.declaration import Analyzer
+from framewitness.present.charts import Chart, Curve, charts
+from framewitness.present.wording import as_sentence, evidence_text
+from framewitness.records import Person, Subject
 from framewitness_desktop.panels.base import Panel
 from framewitness_desktop.panels.chart import ChartView
 from framewitness_desktop.panels.picture import Picture
 from framewitness_desktop.session import Session
 from framewitness_desktop.widgets import column, label, row
 
+_INSET_PIXELS = 120
+"""The side of an inset picture: it leaves the sentence beside it room in the panel's usual width."""
+
 
 class EvidencePanel(Panel):
-    """A sentence, perhaps a picture, and the modality's charts."""
+    """A sentence about what was measured, the analyzer's inset picture if it has one, and its charts."""
 
-    def __init__(self, session: Session, modality: str, picture: Picture | None = None) -> None:
-        self.title = MODALITIES[modality].title
+    def __init__(self, session: Session, analyzer: Analyzer) -> None:
+        self.title = analyzer.title
         super().__init__(session)
-        self._modality, self._charts = modality, list[Chart]()
-        self.words, self.views = label(), [ChartView(), ChartView()]
-        layout = column(row(picture, self.words) if picture else self.words, margin=6)
-        for view in self.views:
+        self.analyzer, self.summary = analyzer, label()
+        self.chart_views = [ChartView() for _ in analyzer.charts]
+        self.inset: Picture | None = None
+        self._charts: list[Chart] = []
+        if analyzer.inset:
+            self.inset = Picture(analyzer.inset.title, _INSET_PIXELS)
+            self.inset.setToolTip(analyzer.inset.hint)
+        layout = column(row(self.inset, self.summary) if self.inset else self.summary, margin=6)
+        for view in self.chart_views:
             layout.addWidget(view, 100)
-        layout.addStretch(1)
+        layout.addStretch(1)  # Takes the space only when no chart does.
         self.setLayout(layout)
 
-    def figures(self, evidence: Evidence) -> str:
-        return ""
-
-    def completed(self, chart: Chart) -> Chart:
-        """With any curves that belong to the frame on screen."""
-        return chart
+    @property
+    def subject(self) -> Subject | None:
+        return self.session.subject_of(self.analyzer)
 
     def refresh(self) -> None:
-        case, person = self.session.case, self.session.person
-        self._charts = charts(case.analysis, person, self._modality) if case and person else []
-        for view, chart in zip(self.views, [*self._charts, None, None], strict=False):
-            view.show_chart(chart and self.completed(chart))
-        if person is None:
-            self.words.setText("There is no face to measure.")
+        case, subject, analyzer = self.session.case, self.subject, self.analyzer
+        self._charts = charts(case.analysis, subject, analyzer.name) if case and subject else []
+        for position, view in enumerate(self.chart_views):
+            view.show_chart(self._charts[position] if position < len(self._charts) else None)
+        if subject is None:
+            self.summary.setText(as_sentence(analyzer.question.absent) if case and analyzer.question else "")
             return
-        evidence = person.evidence[self._modality]
-        finding = evidence.remark if evidence.measured else as_sentence(f"not assessed: {evidence.reason}")
-        self.words.setText(f"{finding} {self.figures(evidence)}")
+        evidence = subject.evidence_of(analyzer.name)
+        plain = f"{analyzer.measures} Uncalibrated score: {signed(evidence.score or 0)}."
+        self.summary.setText(evidence_text(analyzer, evidence) or plain)
 
-    def follow(self) -> None:
-        for view in self.views:
-            view.show_moment(float(self.session.times[self.session.shown_frame]))
+    def show_frame(self) -> None:
+        self._show_inset()
+        for view in self.chart_views:
+            view.show_moment(self.session.shown_seconds)
 
-
-class SpectrumPanel(EvidencePanel):
-    def __init__(self, session: Session) -> None:
-        self.picture = Picture("2D spectrum of the face", 140)
-        self.picture.setToolTip("Coarse shapes lie in the middle and fine detail at the edges.")
-        super().__init__(session, "spectrum", self.picture)
-        self._profile = np.zeros(0)
-
-    def completed(self, chart: Chart) -> Chart:
-        now = Curve("This frame", FREQUENCIES[: len(self._profile)], self._profile, ORANGE)
-        return replace(chart, curves=[*chart.curves, now])
-
-    def figures(self, evidence: Evidence) -> str:
-        if not evidence.features:
-            return ""
-        peak, usual = evidence.features["peak_db"], evidence.features["usual_peak_db"]
-        return f"Strongest repeating pattern: {peak:.0f} dB, where {usual:.0f} is usual."
-
-    def follow(self) -> None:
-        person, position, image = self.session.person, self.session.row, self.session.image
-        self._profile = np.zeros(0)
-        if person is None or position is None or image is None or self.session.video is None:
-            self.picture.show_image(None)
+    def _show_inset(self) -> None:
+        if self.inset is None or self.analyzer.inset is None:
+            return
+        person, position, image = self.subject, self.session.row, self.session.image
+        curve = None
+        # A case's own key frames are shrunken, so what is worked out from one would not be what was measured.
+        if isinstance(person, Person) and position is not None and image is not None and self.session.video:
+            track = person.track
+            picture, regions, curve = self.analyzer.inset.draw(
+                image, track.boxes[position], track.landmarks[position], float(track.rolls[position])
+            )
+            self.inset.show_image(picture, regions)
         else:
-            spectrum = spectrum_of(image, person.track.boxes[position])
-            levels = np.interp(spectrum.picture, [-6, 1], [0, 255]).astype(np.uint8)
-            self.picture.show_image(cv2.applyColorMap(levels, cv2.COLORMAP_VIRIDIS)[..., ::-1])
-            self._profile = spectrum.profile
-        for chart in self._charts:
-            self.views[0].show_chart(self.completed(chart))
-            self.views[0].plot.setYRange(chart.curves[0].y.min() - 0.3, chart.curves[1].y.max(), padding=0)
+            self.inset.show_image(None)
+        if self._charts:
+            self._show_frames_curve(curve)
 
-
-class PulsePanel(EvidencePanel):
-    def __init__(self, session: Session) -> None:
-        self.picture = Picture("Patches of skin that are measured", 100, REGIONS)
-        super().__init__(session, "pulse", self.picture)
-
-    def figures(self, evidence: Evidence) -> str:
-        snr = evidence.features.get("snr_db")
-        return "" if snr is None or "bpm" in evidence.features else f"The best peak is {snr:.0f} dB above the noise."
-
-    def follow(self) -> None:
-        super().follow()
-        person, position, image = self.session.person, self.session.row, self.session.image
-        if person is None or position is None or image is None:
-            self.picture.show_image(None)
-        else:
-            self.picture.show_image(stabilised(image, person.track.landmarks[position]))
-
-
-class SyncPanel(EvidencePanel):
-    def __init__(self, session: Session) -> None:
-        super().__init__(session, "sync")
-
-    def figures(self, evidence: Evidence) -> str:
-        level = evidence.features.get("rms_db")
-        sound = (
-            ""
-            if level is None
-            else f"Level {level:.0f} dBFS; speech {evidence.features['speech_share']:.0%} of the time. "
-        )
-        return f"{sound}Cloned voices are not detected."
+    def _show_frames_curve(self, curve: tuple[np.ndarray, np.ndarray] | None) -> None:
+        """Add this frame's own curve to the first chart, which keeps its scale so that it holds still in playback."""
+        chart, view = self._charts[0], self.chart_views[0]
+        if curve is not None:
+            view.show_chart(replace(chart, curves=[*chart.curves, Curve("This frame", *curve, ORANGE)]))
+            values = np.concatenate([each.y for each in chart.curves])
+            view.plot.setYRange(np.nanmin(values), np.nanmax(values))
+        elif view.chart is not chart:
+            view.show_chart(chart)

@@ -2,20 +2,14 @@
 
 from dataclasses import replace
 
+from framewitness.present.figures import timecode
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QInputDialog, QLineEdit, QListWidget, QListWidgetItem, QPushButton
 
 from framewitness.case.state import Annotation
-from framewitness.present.wording import timecode
 from framewitness_desktop.panels.base import Panel
 from framewitness_desktop.session import Session
 from framewitness_desktop.widgets import column, make, row
-
-
-def frames_to_annotate(session: Session) -> tuple[int, int]:
-    """The marked range if the playhead is in it, or else the frame on screen."""
-    frame = session.shown_frame
-    return session.marks if session.marks and session.marks[0] <= frame <= session.marks[1] else (frame, frame)
 
 
 class NotesPanel(Panel):
@@ -36,17 +30,18 @@ class NotesPanel(Panel):
         self.entry.returnPressed.connect(self.commit)
         self.add.clicked.connect(self.commit)
         self.search.textChanged.connect(self.refresh)
-        self.list.itemClicked.connect(self._go)
-        self.list.itemActivated.connect(self._go)
-        self.list.currentRowChanged.connect(self.follow)
+        self.list.itemClicked.connect(self._go_to_note)
+        self.list.itemActivated.connect(self._go_to_note)
+        self.list.currentRowChanged.connect(self.show_frame)
         self.edit.clicked.connect(self._edit)
         self.delete.clicked.connect(self._delete)
-        session.moved.connect(self.follow)
+        session.moved.connect(self.show_frame)
         self._listed: list[Annotation] = []
 
     def commit(self) -> None:
+        """Add what is typed in the entry line as a note."""
         if self.session.case and self.entry.text().strip():
-            first, last = frames_to_annotate(self.session)
+            first, last = self.session.frames_to_annotate
             self.session.case.annotate(first, self.entry.text().strip(), last)
             self.entry.clear()
             self.entry.clearFocus()
@@ -59,13 +54,13 @@ class NotesPanel(Panel):
             where = f"{timecode(self.session.times[note.first])}, {note.frames} ({note.shape})"
             QListWidgetItem(f"{where}\n{note.text}".strip(), self.list)
 
-    def follow(self) -> None:
-        first, last = frames_to_annotate(self.session)
+    def show_frame(self) -> None:
+        first, last = self.session.frames_to_annotate
         self.entry.setPlaceholderText(f"Note on frame {first}" if first == last else f"Note on frames {first}-{last}")
         for button in self.edit, self.delete:
             button.setEnabled(self.list.currentRow() >= 0)
 
-    def _go(self) -> None:
+    def _go_to_note(self) -> None:
         self.session.seek(self._listed[self.list.currentRow()].first)
 
     def _edit(self) -> None:

@@ -1,6 +1,7 @@
 """Everyone in the clip, each with their own verdict."""
 
 import numpy as np
+from framewitness.present.figures import signed
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
@@ -20,7 +21,7 @@ class PeoplePanel(Panel):
         self.list = make(QListWidget, iconSize=QSize(44, 44), wordWrap=True, accessibleName="People in the clip")
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        self.list.currentRowChanged.connect(self._choose)
+        self.list.currentRowChanged.connect(self._select)
         self.setLayout(column(self.list, margin=2))
         self._portraits: list[np.ndarray | None] = []
 
@@ -34,7 +35,7 @@ class PeoplePanel(Panel):
         for position, person in enumerate(people):
             item = self.list.item(position) or QListWidgetItem(self.list)
             verdict = case.verdict.people.get(person.id) if case else None
-            figure = "" if verdict is None or verdict.log10_lr is None else f"  {wording.signed(verdict.log10_lr)}"
+            figure = "" if verdict is None or verdict.log10_lr is None else f"  {signed(verdict.log10_lr)}"
             item.setText(f"{person.label}{figure}\n{wording.TITLES[verdict.outcome] if verdict else 'Excluded'}")
             if self._portraits[position] is not person.portrait:
                 self._portraits[position], icon = person.portrait, QIcon(pixmap(person.portrait))
@@ -44,9 +45,9 @@ class PeoplePanel(Panel):
                 self.list.setCurrentRow(position)
         self.list.blockSignals(False)
 
-    def _choose(self, position: int) -> None:
+    def _select(self, position: int) -> None:
         if self.session.case and position >= 0:
             person = self.session.case.analysis.people[position]
-            self.session.choose(person.id)
+            self.session.select(person.question, person.id)
             if person.track.row(self.session.frame) is None:
                 self.session.seek(int(person.track.frames[0]))

@@ -3,21 +3,22 @@
 from collections.abc import Mapping
 
 import numpy as np
+from framewitness.present.colours import GREEN
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from framewitness.present.charts import GREEN
 from framewitness.records import Box
 from framewitness_desktop.widgets import qimage
 
 
 class Picture(QWidget):
-    def __init__(self, name: str, side: int, outlines: Mapping[str, Box] | None = None) -> None:
-        """`outlines` are in fractions of the picture."""
+    def __init__(self, name: str, side: int) -> None:
+        """`side` is its preferred size in pixels."""
         super().__init__()
         self.image: np.ndarray | None = None
-        self._side, self._outlines = side, outlines or {}
+        self._side = side
+        self._outlines: Mapping[str, Box] = {}
         self.setAccessibleName(name)
         self.setMinimumSize(side // 2, side // 2)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
@@ -25,8 +26,9 @@ class Picture(QWidget):
     def sizeHint(self) -> QSize:
         return QSize(self._side, self._side)
 
-    def show_image(self, image: np.ndarray | None) -> None:
-        self.image = image
+    def show_image(self, image: np.ndarray | None, outlines: Mapping[str, Box] | None = None) -> None:
+        """`outlines` are boxes to draw on it, in fractions of its side."""
+        self.image, self._outlines = image, outlines or {}
         self.update()
 
     def paintEvent(self, _: QPaintEvent) -> None:

@@ -1,39 +1,47 @@
 """A folder of videos being analysed one after another. Any row can be opened meanwhile."""
 
 import hashlib
+import math
 import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from framewitness.present.figures import signed
 from PySide6.QtCore import QSize, Qt, QUrl, Signal
 from PySide6.QtGui import QDesktopServices, QIcon
 from PySide6.QtWidgets import QHeaderView, QProgressBar, QPushButton, QTreeWidget, QTreeWidgetItem, QWidget
 
 from framewitness.batch import Batch, Row, local_runner
 from framewitness.isolation import Worker
-from framewitness.present.wording import TITLES, signed
+from framewitness.present.wording import TITLES
 from framewitness.records import Options
 from framewitness.storage import data_folder
 from framewitness_desktop.analyser import NICENESS
 from framewitness_desktop.background import Background
 from framewitness_desktop.widgets import column, make, pixmap, row
 
-_STRENGTH = 3
+_LR_COLUMN = 3
+_COLUMN_PIXELS = 280, 80, 160, 80
+"""The starting widths of all columns but the last, which takes the rest."""
+_THUMBNAIL_SIZE = QSize(56, 32)
+"""In pixels: about two lines of text, in the shape of most videos."""
 
 
 class _Item(QTreeWidgetItem):
+    """A line of the table. Its likelihood ratio sorts as a number."""
+
     row: Row
 
     def __lt__(self, other: QTreeWidgetItem) -> bool:
         sorted_by = self.treeWidget().sortColumn()
-        if sorted_by == _STRENGTH and isinstance(other, _Item):
-            mine, theirs = (-99 if item.row.log10_lr is None else item.row.log10_lr for item in (self, other))
+        if sorted_by == _LR_COLUMN and isinstance(other, _Item):
+            mine, theirs = (-math.inf if item.row.log10_lr is None else item.row.log10_lr for item in (self, other))
             return mine < theirs
         return self.text(sorted_by).casefold() < other.text(sorted_by).casefold()
 
 
 class QueuePanel(QWidget):
-    chosen = Signal(object)
+    open_requested = Signal(object)
     """The path of a row's case or, until it has one, of its video."""
     problem = Signal(str)
 
@@ -42,13 +50,13 @@ class QueuePanel(QWidget):
         self.out = data_folder("batches")
         self.table = make(QTreeWidget, rootIsDecorated=False, uniformRowHeights=True, accessibleName="Queue of videos")
         self.table.setHeaderLabels(["File", "Progress", "Outcome", "log10 LR", "Note"])
-        self.table.setIconSize(QSize(56, 32))
+        self.table.setIconSize(_THUMBNAIL_SIZE)
         self.table.header().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
-        for position, width in enumerate((280, 80, 160, 80)):
+        for position, width in enumerate(_COLUMN_PIXELS):
             self.table.setColumnWidth(position, width)
         self.table.setSortingEnabled(True)
-        self.table.sortByColumn(_STRENGTH, Qt.SortOrder.DescendingOrder)
-        self.table.itemActivated.connect(lambda item: self.chosen.emit(item.row.case or item.row.video))
+        self.table.sortByColumn(_LR_COLUMN, Qt.SortOrder.DescendingOrder)
+        self.table.itemActivated.connect(lambda item: self.open_requested.emit(item.row.case or item.row.video))
         self.progress = make(QProgressBar, format="%v of %m files", accessibleName="Progress of the queue")
         self.stop_button, reveal = QPushButton("Stop"), QPushButton("Show cases and CSV")
         self.stop_button.clicked.connect(self.stop)
@@ -58,7 +66,7 @@ class QueuePanel(QWidget):
         self._thread, self._worker = Background(self), Worker(NICENESS)
 
     def start(self, folder: Path) -> None:
-        """The same folder goes on where it stopped."""
+        """Analyse a folder. One that was started before goes on where it stopped."""
         self.stop()
         self.table.clear()
         self._items, self._folder = {}, folder
@@ -98,7 +106,7 @@ class QueuePanel(QWidget):
             )
             for position, text in enumerate(texts):
                 item.setText(position, text)
-            item.setSizeHint(0, QSize(0, 34))
+            item.setSizeHint(0, QSize(0, _THUMBNAIL_SIZE.height() + 2))
             if each.thumbnail is not None:
                 item.setIcon(0, QIcon(pixmap(each.thumbnail)))
             if each.video not in self._items:

@@ -1,24 +1,29 @@
 """The verdict, what each modality adds to it, and the analyst's switches."""
 
-from PySide6.QtCore import QRectF, QSize, Qt
+from framewitness.present.answers import answers, verdict_on
+from framewitness.present.colours import BLUE, GREY, ORANGE, OUTCOME_COLOURS
+from framewitness.present.figures import STRONG_ABOVE, signed
+from PySide6.QtCore import QRectF, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFrame, QPushButton, QScrollArea, QSizePolicy, QWidget
+from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFrame, QLabel, QPushButton, QScrollArea, QSizePolicy, QWidget
 
-from framewitness.case.model import MAX_WEIGHT, Case
+from framewitness.case.model import Case
+from framewitness.case.state import MAX_WEIGHT
+from framewitness.declaration import Analyzer
 from framewitness.fusion.verdict import NO_SIGNS_AT, SIGNS_AT, has_skill
-from framewitness.modalities import MODALITIES
 from framewitness.present import wording
-from framewitness.present.charts import BLUE, GREY, ORANGE, OUTCOME_COLOURS
-from framewitness.records import Person, Settings
+from framewitness.records import Settings, Subject
 from framewitness_desktop.panels.base import Panel
+from framewitness_desktop.panels.findings import FindingsList
 from framewitness_desktop.session import Session
 from framewitness_desktop.widgets import column, label, make, row
 
-_REACH = 2.0
+_CHECKBOX_PIXELS = 28
+"""What a checkbox adds to its text's width. All switches get one width, so that their bars line up."""
 
 
-class Bar(QWidget):
-    """A log10 LR: blue to the left of zero, orange to the right."""
+class RatioBar(QWidget):
+    """A log10 LR: blue to the left of zero, orange to the right. Strong support fills its side."""
 
     def __init__(self, ticks: tuple[float, ...] = ()) -> None:
         super().__init__()
@@ -38,55 +43,58 @@ class Bar(QWidget):
         with QPainter(self) as painter:
             painter.fillRect(QRectF(0, 2, self.width(), 10), self.palette().base())
             painter.fillRect(
-                QRectF(half, 2, half * value / _REACH, 10).normalized(), QColor(ORANGE if value > 0 else BLUE)
+                QRectF(half, 2, half * value / STRONG_ABOVE, 10).normalized(), QColor(ORANGE if value > 0 else BLUE)
             )
             for tick in self._ticks:
-                painter.fillRect(QRectF(half * (1 + tick / _REACH), 0, 1, 14), QColor(GREY))
+                painter.fillRect(QRectF(half * (1 + tick / STRONG_ABOVE), 0, 1, 14), QColor(GREY))
 
 
 class ModalityRow(QWidget):
-    def __init__(self, session: Session, name: str) -> None:
+    """One kind of evidence: its switch, its part of the verdict, its weight, and what it measures."""
+
+    def __init__(self, session: Session, analyzer: Analyzer, switch_pixels: int) -> None:
         super().__init__()
-        modality = MODALITIES[name]
-        self._session, self._name = session, name
-        self.switch = make(QCheckBox, modality.title, accessibleName=f"Count {name} evidence")
-        self.switch.setMinimumWidth(self.fontMetrics().horizontalAdvance("Spectrum") + 28)
+        self._session, self._analyzer = session, analyzer
+        title = analyzer.title
+        self.switch = make(QCheckBox, title.replace("&", "&&"), accessibleName=f"Count {title} evidence")
+        self.switch.setMinimumWidth(switch_pixels)
         self.weight = make(
             QDoubleSpinBox, prefix="×", decimals=1, singleStep=0.1, maximum=MAX_WEIGHT, keyboardTracking=False
         )
-        self.weight.setAccessibleName(f"Weight of {name} evidence")
+        self.weight.setAccessibleName(f"Weight of {title} evidence")
         self.weight.setToolTip("Any weight but 1 makes your verdict uncalibrated.")
-        self.bar, self.figure, self.note = Bar(), label(wrap=False), label(scale=0.9, dim=True)
+        self.bar, self.figure, self.note = RatioBar(), label(wrap=False), label(scale=0.9, dim=True)
         self.figure.setFixedWidth(self.fontMetrics().horizontalAdvance("+0.00") + 2)
         self.setLayout(column(row(self.switch, self.bar, self.figure, self.weight), self.note, spacing=1))
-        self.switch.clicked.connect(self._switched)
-        self.weight.valueChanged.connect(self._weighed)
+        self.switch.clicked.connect(self._switch)
+        self.weight.valueChanged.connect(self._weigh)
 
-    def _switched(self, on: bool) -> None:
+    def _switch(self, on: bool) -> None:
         if self._session.case:
-            self._session.case.switch(self._name, on)
+            self._session.case.switch(self._analyzer.name, on)
 
-    def _weighed(self, weight: float) -> None:
+    def _weigh(self, weight: float) -> None:
         if self._session.case:
-            self._session.case.weigh(self._name, round(weight, 1))
+            self._session.case.weigh(self._analyzer.name, round(weight, 1))
 
-    def show_evidence(self, case: Case, person: Person | None, part: float | None) -> None:
-        name, settings, calibration = self._name, case.state.settings, case.analysis.calibration
-        evidence = person.evidence[name] if person else None
+    def show_evidence(self, case: Case, question: str, subject: Subject | None) -> None:
+        name, settings = self._analyzer.name, case.state.settings
+        calibration, answer = case.analysis.calibrations.get(question), answers(case.analysis, case.verdict)[question]
+        contribution = verdict_on(subject, answer).contributions.get(name) if subject else None
         self.switch.setChecked(name not in settings.off)
-        self.weight.blockSignals(True)
-        self.weight.setValue(settings.weights.get(name, 1))
-        self.weight.blockSignals(False)
-        self.weight.setEnabled(has_skill(calibration, name))
-        self.bar.set(part)
-        self.figure.setText("" if part is None else wording.signed(part))
-        standing = (
-            f"Not assessed: {evidence.reason}." if evidence and evidence.reason else wording.trust(calibration, name)
-        )
-        self.note.setText(f"{MODALITIES[name].measures} {standing}")
+        with QSignalBlocker(self.weight):
+            self.weight.setValue(settings.weights.get(name, 1))
+        self.weight.setEnabled(calibration is not None and has_skill(calibration, name))
+        self.bar.set(contribution)
+        self.figure.setText("" if contribution is None else signed(contribution))
+        reason = subject.evidence_of(name).reason if subject else None
+        standing = wording.as_sentence(f"not assessed: {reason}") if reason else wording.trust(calibration, name)
+        self.note.setText(f"{self._analyzer.measures} {standing}")
 
 
 class VerdictPanel(Panel):
+    """The headline with its caveats, the findings, and then each question's modalities under a heading."""
+
     title = "Verdict"
     watches = frozenset({"analysis", "settings"})
 
@@ -94,32 +102,67 @@ class VerdictPanel(Panel):
         super().__init__(session)
         self.headline, self.figure = label(scale=1.5, bold=True), label(dim=True, wrap=False)
         self.explanation, self.default, self.credentials = label(), label(bold=True), label(bold=True)
-        self.caveats, self.whose = label(scale=0.9), label(bold=True, wrap=False)
-        self.scale = Bar((NO_SIGNS_AT, SIGNS_AT))
+        self.history, self.caveats = label(scale=0.9, bold=True), label(scale=0.9)
+        self.scale = RatioBar((NO_SIGNS_AT, SIGNS_AT))
         self.scale.setToolTip("The marks are the limits for “no signs found”, zero, and “signs of manipulation”.")
+        self.findings, self._findings_heading = FindingsList(session), label("Findings", bold=True)
+        self._findings_heading.setToolTip(wording.ABOUT_FINDINGS)
         self.reset = make(QPushButton, "Reset", accessibleName="Return to the default settings")
         self.reset.clicked.connect(lambda: session.case.reset() if session.case else None)
-        self.rows = {name: ModalityRow(session, name) for name in MODALITIES}
+        self.rows: dict[str, ModalityRow] = {}
+        self._headings: dict[str, QLabel] = {}
+        self._evidence = QWidget()
         top = column(self.headline, row(self.scale, self.figure), self.explanation, self.default, self.credentials)
-        content = QWidget()
-        heading = row(self.whose, None, self.reset)
-        content.setLayout(column(top, self.caveats, heading, *self.rows.values(), None, margin=8, spacing=4))
+        notes = self.history, self.caveats, self._findings_heading, self.findings
+        self._layout, content = column(top, *notes, self._evidence, None, margin=8, spacing=4), QWidget()
+        content.setLayout(self._layout)
         scroll = make(QScrollArea, widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
         scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         scroll.setWidget(content)
         self.setMinimumWidth(16 * self.fontMetrics().height())
         self.setLayout(column(scroll))
+        self._list_modalities()
+        session.modalities_changed.connect(self._list_modalities)
+
+    def _list_modalities(self) -> None:
+        analyzers = self.session.modalities.values()
+        switch_pixels = max(self.fontMetrics().horizontalAdvance(each.title) for each in analyzers) + _CHECKBOX_PIXELS
+        self.rows = {each.name: ModalityRow(self.session, each, switch_pixels) for each in analyzers}
+        self._headings = {each.question.name: label(bold=True, wrap=False) for each in analyzers if each.question}
+        layout = column(spacing=4)
+        for position, (question, heading) in enumerate(self._headings.items()):
+            layout.addLayout(row(heading, None, self.reset) if position == 0 else row(heading))
+            for each in analyzers:
+                if each.question and each.question.name == question:
+                    layout.addWidget(self.rows[each.name])
+        old, self._evidence = self._evidence, QWidget()
+        self._evidence.setLayout(layout)
+        self._layout.replaceWidget(old, self._evidence)
+        old.hide()
+        old.deleteLater()
 
     def refresh(self) -> None:
-        case, person = self.session.case, self.session.person
+        case = self.session.case
         self.setEnabled(case is not None)
+        self.findings.refresh()
+        self._findings_heading.setVisible(self.findings.count() > 0)
         if case is None:
-            for text in self.headline, self.figure, self.explanation, self.default, self.credentials, self.caveats:
+            texts = self.headline, self.figure, self.explanation, self.default, self.credentials, self.history
+            for text in *texts, self.caveats, *(each.figure for each in self.rows.values()):
                 text.clear()
             for bar in self.scale, *(each.bar for each in self.rows.values()):
                 bar.set(None)
             return
+        self._show_headline(case)
+        for name, analyzer in self.session.modalities.items():
+            if question := analyzer.question:
+                subject = self.session.subject(question.name)
+                heading = f"Evidence for {subject.label}" if subject else f"{question.title} evidence"
+                self._headings[question.name].setText(heading)
+                self.rows[name].show_evidence(case, question.name, subject)
+
+    def _show_headline(self, case: Case) -> None:
         verdict, analysis, altered = case.verdict, case.analysis, case.state.settings != Settings()
         title = wording.TITLES[verdict.outcome]
         self.headline.setText(title if analysis.complete else f"So far: {title.lower()}")
@@ -128,17 +171,13 @@ class VerdictPanel(Panel):
         self.headline.setPalette(type(palette)() if colour == GREY else palette)
         self.scale.set(verdict.log10_lr)
         self.figure.setText(wording.figure(verdict))
-        self.explanation.setText(wording.explanation(verdict))
-        default = f"Default settings: {wording.brief(case.default_verdict)}"
+        self.explanation.setText(wording.explanation(verdict, analysis))
         for widget, words in (
-            (self.default, default * altered),
-            (self.credentials, analysis.provenance.summary * (analysis.provenance.status != "absent")),
+            (self.default, f"Default settings: {wording.brief(case.default_verdict)}" * altered),
+            (self.credentials, wording.credentials_line(analysis)),
+            (self.history, " ".join(case.state.history_notes)),
             (self.caveats, " ".join(wording.caveats(analysis, verdict))),
         ):
             widget.setText(words)
             widget.setVisible(bool(words))
         self.reset.setEnabled(altered)
-        own = verdict.people.get(person.id) if person else None
-        self.whose.setText(f"Evidence for {person.label}" if person else "Evidence")
-        for name, each in self.rows.items():
-            each.show_evidence(case, person, own.contributions.get(name) if own else None)

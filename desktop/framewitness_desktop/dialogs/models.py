@@ -1,24 +1,55 @@
-"""The dialog in which optional models are installed, removed and chosen."""
+"""The dialog in which models are installed, removed and chosen, and the offer to download missing backbones."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+from framewitness.models.hub import BACKBONES
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QPushButton, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QDialog, QFileDialog, QPushButton, QTreeWidget, QTreeWidgetItem, QWidget
 
 from framewitness.errors import sentence
+from framewitness.modalities import required_backbones
 from framewitness.models import store
 from framewitness.models.published import PRESETS
-from framewitness.models.registry import GROUPS, MODELS, expanded
-from framewitness_desktop.background import Cancelled, wait_for
-from framewitness_desktop.widgets import column, label, make, message, row
+from framewitness.models.registry import GROUPS, MODELS, expand_presets
+from framewitness_desktop.dialogs.messages import confirm
+from framewitness_desktop.dialogs.progress import Cancelled, Progress, wait_for
+from framewitness_desktop.preferences import preferences
+from framewitness_desktop.widgets import column, label, make, row
 
-Button = QMessageBox.StandardButton
 _ABOUT = (
     "Ticked models run in the next analysis, each with its own lane and heat map. An installed model counts towards "
-    "the verdict only once “framewitness calibrate” has measured it together with the other ticked ones."
+    "the verdict only once “framewitness calibrate” has measured it together with the other ticked ones. "
+    "A backbone has no tick: it is a large network that an analyzer builds on, and uses once it is installed."
 )
+
+
+def _confirm_download(parent: QWidget, names: list[str], reason: str = "") -> bool:
+    """Nothing is fetched without a Yes to this question, which names the host and, if it is known, the size."""
+    entries = [store.entry(name) for name in names]
+    megabytes = sum(entry.download_bytes for entry in entries) / 1e6
+    size = f" ({megabytes:,.0f} MB)" if all(entry.download_bytes for entry in entries) else ""
+    hosts = " and ".join(dict.fromkeys(entry.origin.partition("/")[0] for entry in entries))
+    return confirm(parent, f"{reason}This uses the internet. Download {', '.join(names)}{size} from {hosts}?")
+
+
+def offer_backbones(parent: QWidget) -> None:
+    """Offer what `framewitness models add default` does, if a needed backbone is missing. A No is remembered."""
+    missing = [name for name in required_backbones() if not store.entry(name).installed]
+    if not missing or preferences().value("declined_backbones") == " ".join(missing):
+        return
+    reason = (
+        "Some checks need a model that is too large to come with Framewitness, and are not assessed without it. "
+        "You can also get it later, under Analysis > Models, or with “framewitness models add default”.\n\n"
+    )
+    if not _confirm_download(parent, missing, reason):
+        preferences().setValue("declined_backbones", " ".join(missing))
+        return
+    with suppress(Cancelled):
+        for name in missing:
+            wait_for(parent, f"Downloading {name}…", partial(store.download, name), cancellable=True)
 
 
 class ModelsDialog(QDialog):
@@ -44,14 +75,16 @@ class ModelsDialog(QDialog):
             self.buttons[text].clicked.connect(lambda *_, action=action: action())
         buttons = list(self.buttons.values())
         self.setLayout(column(label(_ABOUT), self.table, self.status, row(*buttons[:4], None, *buttons[4:]), margin=10))
-        self._fill(expanded(ticked or ("default",)))
+        self._fill(expand_presets(ticked or ("default",)))
         self.table.currentItemChanged.connect(self._enable)
         self.table.itemChanged.connect(self._enable)
         self.resize(66 * self.fontMetrics().height(), 34 * self.fontMetrics().height())
 
     @property
     def ticked(self) -> tuple[str, ...]:
-        return tuple(expanded(tuple(n for n, item in self.rows.items() if item.checkState(0) == Qt.CheckState.Checked)))
+        return tuple(
+            expand_presets(tuple(n for n, item in self.rows.items() if item.checkState(0) == Qt.CheckState.Checked))
+        )
 
     @property
     def _current(self) -> str:
@@ -67,6 +100,7 @@ class ModelsDialog(QDialog):
                 (name, "A preset", all(self._entries[each].installed for each in members), ", ".join(members))
             )
         for name, description, installed, terms in listed:
+            description = f"Backbone: {description}" if name in BACKBONES else description
             item = QTreeWidgetItem([name, description, "yes" if installed else "", terms])
             if installed and name in (*MODELS, *GROUPS):
                 item.setCheckState(0, Qt.CheckState.Checked if name in ticked else Qt.CheckState.Unchecked)
@@ -77,7 +111,8 @@ class ModelsDialog(QDialog):
         self._enable()
 
     def _members(self, installed: bool) -> list[str]:
-        names = expanded((self._current,)) if self._current else []
+        """The installed, or the missing, models that the selected row stands for. Shipped ones are left out."""
+        names = expand_presets((self._current,)) if self._current else []
         return [name for name in names if name not in GROUPS["default"] and self._entries[name].installed == installed]
 
     def _enable(self, *_: object) -> None:
@@ -85,10 +120,8 @@ class ModelsDialog(QDialog):
         self.buttons["Remove"].setEnabled(bool(self._members(installed=True)))
         self.buttons["Analyse with the ticked models"].setEnabled(self._can_analyse and bool(self.ticked))
 
-    def _agrees(self, question: str) -> bool:
-        return message(self, QMessageBox.Icon.Question, question, Button.Yes | Button.No).exec() == Button.Yes
-
-    def _attempt(self, title: str, work: Callable[[store.Progress], object], cancellable: bool = False) -> bool:
+    def _attempt(self, title: str, work: Callable[[Progress], object], cancellable: bool = False) -> bool:
+        """Run slow work on the store, and show its failure in the dialog. Returns whether it succeeded."""
         ticked, problem = self.ticked, ""
         try:
             wait_for(self, title, work, cancellable)
@@ -100,14 +133,14 @@ class ModelsDialog(QDialog):
 
     def download(self) -> None:
         names = self._members(installed=False)
-        if self._agrees(f"This uses the internet. Download {', '.join(names)} from {self._entries[names[0]].origin}?"):
+        if _confirm_download(self, names):
             all(self._attempt(f"Downloading {name}…", partial(store.download, name), True) for name in names)
 
     def add(self, place: str) -> None:
         """A file that its name does not identify is taken to be for the selected model."""
         path, selected = Path(place), self._members(installed=False)
 
-        def install(_: store.Progress) -> None:
+        def install(_: Progress) -> None:
             named = selected if len(selected) == 1 and path.is_file() and not store.model_in(path) else []
             for name, file in store.files_in(path, named).items():
                 store.install(name, file)
@@ -117,5 +150,5 @@ class ModelsDialog(QDialog):
 
     def remove(self) -> None:
         names = self._members(installed=True)
-        if self._agrees(f"Delete the installed copy of {', '.join(names)}?"):
+        if confirm(self, f"Delete the installed copy of {', '.join(names)}?"):
             self._attempt("Removing…", lambda _: list(map(store.remove, names)))

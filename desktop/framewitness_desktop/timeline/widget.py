@@ -4,25 +4,36 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import numpy as np
+from framewitness.present.lanes import lanes_of
 from PySide6.QtCore import QEvent, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPixmap, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
 from framewitness.media.index import frame_at, frame_step
-from framewitness_desktop.lanes import lanes_of
+from framewitness.modalities import questions
 from framewitness_desktop.session import Session
-from framewitness_desktop.timeline_paint import Axis, TimelinePainter
+from framewitness_desktop.timeline.painter import Axis, TimelinePainter
+from framewitness_desktop.widgets import WHEEL_NOTCH
 
-_FEWEST_FRAMES = 12
+_MIN_VISIBLE_FRAMES = 12
+"""The deepest zoom, at which each frame is already a wide block."""
+_WHEEL_ZOOM_STEP, _WHEEL_SCROLL_SHARE = 1.3, 0.1
+"""One notch of the wheel zooms by this factor or, with Shift, scrolls by this share of what is visible."""
+_LEAD_IN_SHARE = 0.1
+"""When the playhead leaves the view, the view jumps so that this share of it lies before the playhead."""
+_RANGE_COLOUR, _FRAME_COLOUR = QColor(61, 155, 224, 55), QColor(140, 147, 155, 70)
+"""Translucent tints over the marked range and over the frame at the playhead."""
 
 
 class Timeline(QWidget):
+    """Painted in layers that are kept, so that moving the playhead redraws no lane and a switch no thumbnail."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._window: tuple[float, float] | None = None
-        self._picture: QPixmap | None = None
-        self._backdrop: tuple[QPixmap, float] | None = None
+        self._view: tuple[float, float] | None = None
+        self._lanes_layer: QPixmap | None = None
+        self._ruler_layer: tuple[QPixmap, float] | None = None
         self._edges, self._anchor = np.array([0.0, 1.0]), 0
         self.setAccessibleName("Timeline")
         self.setToolTip(
@@ -36,8 +47,8 @@ class Timeline(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         session.opened.connect(self.fit)
         session.changed.connect(self._on_change)
-        session.chose.connect(self._redraw_lanes)
-        session.moved.connect(self._follow)
+        session.subject_selected.connect(self._redraw_lanes)
+        session.moved.connect(self._follow_playhead)
 
     def sizeHint(self) -> QSize:
         return QSize(800, 15 * self.fontMetrics().height())
@@ -45,44 +56,46 @@ class Timeline(QWidget):
     @property
     def axis(self) -> Axis:
         options = self._session.options
-        names = "Flags, notes", *(f" {name}" for name in (*options.models, *options.uncalibrated))
+        titles = [analyzer.title for analyzer in self._session.modalities.values()]
+        names = "Flags, notes", *titles, *(f" {name}" for name in (*options.models, *options.uncalibrated))
         left = max(map(self.fontMetrics().horizontalAdvance, names)) + 14
-        start, end = self._window or (0, self._edges[-1])
+        start, end = self._view or (0, self._edges[-1])
         return Axis(start, end, left, max(left + 10, self.width() - 4))
 
     def fit(self) -> None:
-        self._window = None
+        self._view = None
         self._redraw()
 
     def zoom(self, factor: float, about: float | None = None) -> None:
+        """Zoom in by a factor. The second `about`, by default the playhead's, stays in its place."""
         axis = self.axis
         about = float(self._edges[self._session.frame]) if about is None else about
-        length = max((axis.end - axis.start) / factor, _FEWEST_FRAMES * self._edges[-1] / len(self._edges))
-        self._look(about - (about - axis.start) / (axis.end - axis.start) * length, length)
+        length = max((axis.end - axis.start) / factor, _MIN_VISIBLE_FRAMES * self._edges[-1] / len(self._edges))
+        self._set_view(about - (about - axis.start) / (axis.end - axis.start) * length, length)
 
-    def _look(self, start: float, length: float) -> None:
+    def _set_view(self, start: float, length: float) -> None:
         start = float(np.clip(start, 0, max(0, self._edges[-1] - length)))
-        self._window = (start, start + length) if length < self._edges[-1] else None
-        self._picture = self._backdrop = None
+        self._view = (start, start + length) if length < self._edges[-1] else None
+        self._lanes_layer = self._ruler_layer = None
         self.update()
 
     def _on_change(self, fields: set[str]) -> None:
         self._redraw() if "analysis" in fields else self._redraw_lanes()
 
     def _redraw_lanes(self) -> None:
-        self._picture = None
+        self._lanes_layer = None
         self.update()
 
     def _redraw(self) -> None:
-        self._backdrop = None
+        self._ruler_layer = None
         times = self._session.times
-        self._edges, self._picture = np.append(times, times[-1] + (frame_step(times) or 1)), None
+        self._edges, self._lanes_layer = np.append(times, times[-1] + (frame_step(times) or 1)), None
         self.update()
 
-    def _follow(self) -> None:
+    def _follow_playhead(self) -> None:
         axis, now = self.axis, self._session.times[self._session.frame]
-        if not axis.start <= now <= axis.end and self._window:
-            self._look(now - 0.1 * (axis.end - axis.start), axis.end - axis.start)
+        if not axis.start <= now <= axis.end and self._view:
+            self._set_view(now - _LEAD_IN_SHARE * (axis.end - axis.start), axis.end - axis.start)
         self.update()
 
     @contextmanager
@@ -93,8 +106,8 @@ class Timeline(QWidget):
             painter.setFont(font)
             yield TimelinePainter(painter, self.palette(), self.axis, self._edges, self.height(), top)
 
-    def _paint_backdrop(self) -> tuple[QPixmap, float]:
-        """The ruler and thumbnails, which a switch or a note leaves as they are, and where they end."""
+    def _paint_ruler(self) -> tuple[QPixmap, float]:
+        """A layer with the ruler and the thumbnails, and the height at which they end."""
         picture = QPixmap(self.size() * self.devicePixelRatioF())
         picture.setDevicePixelRatio(self.devicePixelRatioF())
         picture.fill(self.palette().base().color())
@@ -105,16 +118,16 @@ class Timeline(QWidget):
         return picture, painter.top
 
     def _paint_lanes(self) -> QPixmap:
-        backdrop, top = self._backdrop = self._backdrop or self._paint_backdrop()
+        backdrop, top = self._ruler_layer = self._ruler_layer or self._paint_ruler()
         picture, case, person = backdrop.copy(), self._session.case, self._session.person
         if case:
             with self._painting(picture, top) as painter:
-                painter.marks(case.state, person.id if person else None)
-                painter.lanes(lanes_of(case.state, person) if person else [])
+                painter.marks(case.state, list(filter(None, map(self._session.subject, questions(case.analysis)))))
+                painter.lanes(lanes_of(case.state, person))
         return picture
 
     def paintEvent(self, _: QPaintEvent) -> None:
-        self._picture = self._picture or self._paint_lanes()
+        self._lanes_layer = self._lanes_layer or self._paint_lanes()
         axis, session = self.axis, self._session
 
         def span(first: int, last: int) -> QRectF:
@@ -122,20 +135,20 @@ class Timeline(QWidget):
             return QRectF(left, 0, axis.x(self._edges[last + 1]) - left, self.height())
 
         with QPainter(self) as painter:
-            painter.drawPixmap(0, 0, self._picture)
+            painter.drawPixmap(0, 0, self._lanes_layer)
             painter.setClipRect(QRectF(axis.left, 0, self.width(), self.height()))
-            if session.marks:
-                painter.fillRect(span(*session.marks), QColor(61, 155, 224, 55))
+            if session.marked_range:
+                painter.fillRect(span(*session.marked_range), _RANGE_COLOUR)
             playhead = span(session.frame, session.frame)
-            painter.fillRect(playhead, QColor(140, 147, 155, 70))
+            painter.fillRect(playhead, _FRAME_COLOUR)
             playhead.setWidth(1.5)
             painter.fillRect(playhead, self.palette().text())
 
     def resizeEvent(self, _: QResizeEvent) -> None:
-        self._picture = self._backdrop = None
+        self._lanes_layer = self._ruler_layer = None
 
     def changeEvent(self, _: QEvent) -> None:
-        self._picture = self._backdrop = None
+        self._lanes_layer = self._ruler_layer = None
 
     def _frame_under(self, event: QMouseEvent) -> int:
         axis = self.axis
@@ -148,12 +161,13 @@ class Timeline(QWidget):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         frame = self._frame_under(event)
         if event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
-            self._session.mark(*sorted((self._anchor, frame)))
+            self._session.mark_range(*sorted((self._anchor, frame)))
         self._session.seek(frame)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         axis, turn = self.axis, event.angleDelta()
         if abs(turn.x()) > abs(turn.y()) or event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
-            self._look(axis.start - (turn.x() or turn.y()) / 1200 * (axis.end - axis.start), axis.end - axis.start)
+            notches, length = (turn.x() or turn.y()) / WHEEL_NOTCH, axis.end - axis.start
+            self._set_view(axis.start - notches * _WHEEL_SCROLL_SHARE * length, length)
         else:
-            self.zoom(1.3 ** (turn.y() / 120), axis.seconds(event.position().x()))
+            self.zoom(_WHEEL_ZOOM_STEP ** (turn.y() / WHEEL_NOTCH), axis.seconds(event.position().x()))

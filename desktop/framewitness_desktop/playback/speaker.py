@@ -6,13 +6,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from framewitness.media import Video
-from framewitness.media.audio import sound
 
 if TYPE_CHECKING:
     from PySide6.QtMultimedia import QAudioSink
 
-RATE = 48_000
+SAMPLE_RATE = 48_000
+"""In hertz: the rate that sound cards run at."""
 AUDIBLE_SPEEDS = (0.25, 2.0)
+"""Playback is silent outside these multiples of real time, where speech can no longer be understood."""
+_BYTES_PER_SAMPLE = 4
+"""Two channels of 16 bits. A write must not split a sample."""
 
 
 class Speaker:
@@ -21,12 +24,12 @@ class Speaker:
     def __init__(self) -> None:
         self._sink: QAudioSink | None = None
         self._chunks: Generator[np.ndarray, None, None] | None = None
-        self._held = b""
+        self._unwritten = b""
 
     def start(self, video: Video, seconds: float, speed: float) -> bool:
         """False if this computer cannot play sound."""
         self.stop()
-        if not video.has_audio or not AUDIBLE_SPEEDS[0] <= speed <= AUDIBLE_SPEEDS[1]:
+        if video.sound is None or not AUDIBLE_SPEEDS[0] <= speed <= AUDIBLE_SPEEDS[1]:
             return True
         try:
             from PySide6.QtMultimedia import QAudioFormat, QAudioSink, QMediaDevices
@@ -35,7 +38,7 @@ class Speaker:
         if QMediaDevices.defaultAudioOutput().isNull():
             return False
         layout = QAudioFormat()
-        layout.setSampleRate(RATE)
+        layout.setSampleRate(SAMPLE_RATE)
         layout.setChannelCount(2)
         layout.setSampleFormat(QAudioFormat.SampleFormat.Int16)
         self._sink = QAudioSink(layout)
@@ -43,24 +46,25 @@ class Speaker:
         if self._device is None:
             self._sink = None
             return False
-        self._chunks = sound(video.path, video.origin, seconds, video.duration, round(RATE / speed), channels=2)
+        self._chunks = video.sound.chunks(seconds, video.duration, round(SAMPLE_RATE / speed), channels=2)
         self.feed()
         return True
 
     def feed(self) -> None:
-        while self._sink and self._chunks and (room := self._sink.bytesFree()) >= 4:
-            if not self._held:
+        """Top up the sound card's buffer. The player calls this on every tick."""
+        while self._sink and self._chunks and (room := self._sink.bytesFree()) >= _BYTES_PER_SAMPLE:
+            if not self._unwritten:
                 if (chunk := next(self._chunks, None)) is None:
                     return
-                self._held = (chunk.clip(-1, 1) * 32767).astype(np.int16).tobytes()
-            written = self._device.write(self._held[: room // 4 * 4])
+                self._unwritten = (chunk.clip(-1, 1) * np.iinfo(np.int16).max).astype(np.int16).tobytes()
+            written = self._device.write(self._unwritten[: room - room % _BYTES_PER_SAMPLE])
             if written <= 0:
                 return
-            self._held = self._held[written:]
+            self._unwritten = self._unwritten[written:]
 
     def stop(self) -> None:
         if self._sink:
             self._sink.reset()
         if self._chunks:
             self._chunks.close()
-        self._sink, self._chunks, self._held = None, None, b""
+        self._sink, self._chunks, self._unwritten = None, None, b""

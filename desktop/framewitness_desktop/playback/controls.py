@@ -2,20 +2,22 @@
 
 from collections.abc import Mapping
 
+from framewitness.present.figures import timecode
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QComboBox, QSizePolicy, QSlider, QToolBar, QWidget
 
 from framewitness.models.registry import DETECTORS, MODELS
-from framewitness.present.charts import model_label
-from framewitness.present.wording import timecode
-from framewitness_desktop.heatmaps import Heatmaps
-from framewitness_desktop.player import SPEEDS, Player
+from framewitness.present.wording import model_label
+from framewitness_desktop.playback.heatmaps import Heatmaps
+from framewitness_desktop.playback.player import SPEEDS, Player
 from framewitness_desktop.session import Session
 from framewitness_desktop.widgets import label, make
 
 
 class _Bar(QToolBar):
+    """`names` lists its commands, separated by spaces, with | for a separator."""
+
     def __init__(self, name: str, actions: Mapping[str, QAction], names: str) -> None:
         super().__init__(name, iconSize=QSize(18, 18))
         self.setAccessibleName(name)
@@ -29,7 +31,7 @@ class _Bar(QToolBar):
 
 
 class ToolBar(_Bar):
-    def __init__(self, actions: Mapping[str, QAction], heatmaps: Heatmaps, session: Session) -> None:
+    def __init__(self, actions: Mapping[str, QAction], session: Session, heatmaps: Heatmaps) -> None:
         super().__init__("Tools", actions, "pan box arrow text | face region | pin fit")
         self.stretch()
         self.addAction(actions["heat"])
@@ -48,21 +50,22 @@ class ToolBar(_Bar):
         self.opacity.valueChanged.connect(lambda value: heatmaps.set(opacity=value / 100))
 
     def _list_models(self, *_: object) -> None:
-        """The shipped detectors, and any other that has a lane."""
+        """The shipped detectors, and any other that has a lane, even one that this release lacks."""
         listed = {name: name for name in DETECTORS}
         if (case := self._session.case) and (person := self._session.person):
-            scored = [name for name in MODELS if f"lane.{name}" in person.evidence["spatial"].series]
+            scored = [name for name, result in person.detectors.items() if result.lane is not None]
             listed |= {name: model_label(case.analysis, name) for name in scored}
         if list(listed.items()) != self._listed:
             self._listed, current = list(listed.items()), self.model.currentData()
             self.model.clear()
             for position, (name, text) in enumerate(self._listed):
                 self.model.addItem(text, name)
-                self.model.setItemData(position, MODELS[name].description, Qt.ItemDataRole.ToolTipRole)
+                if name in MODELS:
+                    self.model.setItemData(position, MODELS[name].description, Qt.ItemDataRole.ToolTipRole)
             self.model.setCurrentIndex(max(0, self.model.findData(current)))
 
 
-class Transport(_Bar):
+class TransportBar(_Bar):
     def __init__(self, actions: Mapping[str, QAction], session: Session, player: Player) -> None:
         super().__init__("Playback", actions, "back play forward | next_flag loop mute")
         self._session, self._player = session, player

@@ -7,9 +7,12 @@ import numpy as np
 from framewitness.errors import FramewitnessError
 from framewitness.media.index import frame_at
 
+_HALF_MILLISECOND = 0.0005
+"""In seconds. Times are shown to the millisecond, and one that was rounded down must still mean its own frame."""
+
 
 def parse_position(text: str, times: np.ndarray) -> int:
-    """A frame number (`120`), or a time (`4.5`, `4,5 s`, `1:02.5`, `1:02:03`)."""
+    """The frame that the analyst means by a number (`120`) or a time (`4.5`, `4,5 s`, `1:02.5`, `1:02:03`)."""
     text = text.strip().lower()
     if re.fullmatch(r"\d{1,3}([, ]\d{3})+", text) and "," in text:
         raise FramewitnessError(f"“{text}” could be a frame or a time; type {text.replace(',', '')} or add “s”.")
@@ -18,8 +21,7 @@ def parse_position(text: str, times: np.ndarray) -> int:
     elif match := re.fullmatch(r"((?:\d+:){0,2}\d+(?:[.,]\d*)?)\s*s?", text):
         parts = match[1].replace(",", ".").split(":")
         seconds = sum(float(part) * 60**place for place, part in enumerate(reversed(parts)))
-        # Timecodes are shown to the millisecond, so one that was rounded down still means its own frame.
-        frame = frame_at(times, seconds + 0.0005) if seconds <= times[-1] + 1 else len(times)
+        frame = frame_at(times, seconds + _HALF_MILLISECOND) if seconds <= times[-1] + 1 else len(times)
     else:
         raise FramewitnessError("Type a frame number such as 120, or a time such as 4.5 or 1:02.5.")
     if frame >= len(times):

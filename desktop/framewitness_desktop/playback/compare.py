@@ -5,17 +5,25 @@ from PySide6.QtWidgets import QDoubleSpinBox, QPushButton, QWidget
 
 from framewitness.media import Video
 from framewitness.media.index import frame_at, frame_step
-from framewitness_desktop.reader import FrameReader
+from framewitness_desktop.playback.reader import FrameReader
+from framewitness_desktop.playback.viewer import Viewer, Zoom
 from framewitness_desktop.session import Session
-from framewitness_desktop.viewer import Viewer, Zoom
 from framewitness_desktop.widgets import column, row
+
+_MAX_OFFSET_SECONDS = 86_400
+"""A day: longer than any video that can be opened."""
+_ROUNDING_SECONDS = 0.002
+"""The offset is kept to the millisecond, so without this a step of one frame could fall just short of that frame."""
 
 
 class Compare(QWidget):
+    """A second viewer that shares the first one's zoom. A reference video follows the playhead, at an offset."""
+
     def __init__(self, session: Session, zoom: Zoom) -> None:
         super().__init__()
         self.viewer = Viewer(zoom, "Comparison")
-        self.offset = QDoubleSpinBox(prefix="Offset ", suffix=" s", decimals=3, minimum=-86400, maximum=86400)
+        self.offset = QDoubleSpinBox(prefix="Offset ", suffix=" s", decimals=3)
+        self.offset.setRange(-_MAX_OFFSET_SECONDS, _MAX_OFFSET_SECONDS)
         self.offset.setAccessibleName("Offset of the reference video")
         self.reader: FrameReader | None = None
         self._session = session
@@ -53,8 +61,8 @@ class Compare(QWidget):
 
     def _follow(self) -> None:
         if self.reader:
-            moment = self._session.times[self._session.shown_frame] + self.offset.value()
-            self.reader.request(frame_at(self.reader.video.times, moment + 0.002))
+            moment = self._session.shown_seconds + self.offset.value()
+            self.reader.request(frame_at(self.reader.video.times, moment + _ROUNDING_SECONDS))
 
     def _show(self, frame: int, image: np.ndarray) -> None:
         if self.reader:

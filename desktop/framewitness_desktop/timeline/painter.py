@@ -3,25 +3,30 @@
 from dataclasses import dataclass
 
 import numpy as np
+from framewitness.present.answers import flagged_segments
+from framewitness.present.colours import BLUE, GREY, ORANGE, PINK, YELLOW
+from framewitness.present.figures import timecode
+from framewitness.present.lanes import Lane
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPalette
 
 from framewitness.case.state import State
-from framewitness.present.charts import BLUE, GREY, ORANGE, PINK
-from framewitness.present.wording import timecode
-from framewitness.records import Analysis
+from framewitness.records import Analysis, Subject
 from framewitness.series import stretches
-from framewitness_desktop.lanes import Lane
-from framewitness_desktop.overlay import INK
 from framewitness_desktop.widgets import qimage
 
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-_STEPS = (0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600, 7200)
+_RULER_STEPS = (0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600, 7200)
+"""Round numbers of seconds. The ruler takes the first that leaves room for its labels."""
+_LABEL_WIDTH = 5.5
+"""The room that a ruler's label needs, in heights of a line of text."""
+_THUMBNAIL_HEIGHT = 1.9
+"""In lines of text: the least at which a face can be told."""
 
 
 @dataclass
 class Axis:
-    """Seconds to pixels."""
+    """Maps the seconds from `start` to `end` onto the pixels from `left` to `right`."""
 
     start: float
     end: float
@@ -47,10 +52,11 @@ class TimelinePainter:
     ) -> None:
         """`edges` are the frames' times and, last, the end of the video. Painting starts at `top`."""
         self._painter, self._palette, self._axis, self._edges, self._height = painter, palette, axis, edges, height
-        self._line = painter.fontMetrics().height()
+        self._line_height = painter.fontMetrics().height()
         self.top = top
 
-    def _take(self, height: float, name: str = "", dim: bool = False) -> QRectF:
+    def _next_row(self, height: float, name: str = "", dim: bool = False) -> QRectF:
+        """Begin a row below the last: write its name in the margin, and return the area beside that."""
         painter, axis = self._painter, self._axis
         painter.setClipping(False)
         painter.setPen(self._palette.placeholderText().color() if dim else self._palette.text().color())
@@ -60,13 +66,17 @@ class TimelinePainter:
         painter.setClipRect(QRectF(axis.left, 0, axis.right - axis.left, self._height))
         return area
 
-    def _span(self, first: int, last: int, top: float, height: float, least: float = 2) -> QRectF:
+    def _span(self, first: int, last: int, top: float, height: float, min_width: float = 2) -> QRectF:
+        """The rectangle over a range of frames."""
         left, right = self._axis.x(self._edges[first]), self._axis.x(self._edges[last + 1])
-        return QRectF(left, top, max(least, right - left), height)
+        return QRectF(left, top, max(min_width, right - left), height)
 
     def ruler(self) -> None:
-        area, axis = self._take(self._line + 2), self._axis
-        step = next((s for s in _STEPS if axis.x(axis.start + s) - axis.left > 5.5 * self._line), _STEPS[-1])
+        area, axis = self._next_row(self._line_height + 2), self._axis
+        step = next(
+            (s for s in _RULER_STEPS if axis.x(axis.start + s) - axis.left > _LABEL_WIDTH * self._line_height),
+            _RULER_STEPS[-1],
+        )
         self._painter.setPen(self._palette.placeholderText().color())
         for moment in np.arange(np.floor(axis.start / step), axis.end / step) * step:
             self._painter.fillRect(QRectF(axis.x(moment), 2, 1, area.height() - 2), QColor(GREY))
@@ -74,23 +84,25 @@ class TimelinePainter:
             self._painter.drawText(QRectF(axis.x(moment) + 4, 0, 100, area.height()), _LEFT, words)
 
     def thumbnails(self, analysis: Analysis) -> None:
-        area = self._take(1.9 * self._line)
+        area = self._next_row(_THUMBNAIL_HEIGHT * self._line_height)
         if len(analysis.thumbnails):
-            width = max(8, area.height() * analysis.source.width / analysis.source.height)
+            width = max(8, area.height() * analysis.thumbnails.shape[2] / analysis.thumbnails.shape[1])
             moments = analysis.times[analysis.thumbnail_frames]
             for x in np.arange(area.left(), min(area.right(), self._axis.x(self._edges[analysis.reached])), width):
                 nearest = analysis.thumbnails[np.abs(moments - self._axis.seconds(x + width / 2)).argmin()]
                 self._painter.drawImage(QRectF(x, area.top(), width - 1, area.height() - 1), qimage(nearest))
 
-    def marks(self, state: State, person: int | None) -> None:
-        """Flagged stretches, damage, cuts and notes."""
+    def marks(self, state: State, selected: list[Subject]) -> None:
+        """Flagged stretches, damage, cuts and notes. Only the `selected` subjects' stretches tint their lanes."""
         analysis, painter = state.analysis, self._painter
-        area = self._take(self._line, "Flags, notes")
+        area = self._next_row(self._line_height, "Flags, notes")
         top, below = area.top() + 2, self._height - area.top() - 2
-        for segment in state.verdict.segments:
-            own = segment.person == person
-            painter.fillRect(self._span(segment.first, segment.last, top, below), _translucent(ORANGE, 28 * own))
-            painter.fillRect(self._span(segment.first, segment.last, top, 5), _translucent(ORANGE, 255 if own else 120))
+        for subject, segment in flagged_segments(analysis, state.verdict):
+            own = subject in selected
+            if segment.first is not None and segment.last is not None:
+                tint, bar = (self._span(segment.first, segment.last, top, height) for height in (below, 5))
+                painter.fillRect(tint, _translucent(ORANGE, 28 * own))
+                painter.fillRect(bar, _translucent(ORANGE, 255 if own else 120))
         broken = np.zeros(len(analysis.times), bool)
         broken[analysis.damaged] = True
         for first, last in stretches(broken):
@@ -98,15 +110,15 @@ class TimelinePainter:
         for x in np.unique(np.round([self._axis.x(self._edges[cut]) for cut in analysis.cuts])):
             painter.fillRect(QRectF(x, top, 1, below), _translucent(GREY, 170))
         painter.setPen(QColor("#5c5600"))
-        painter.setBrush(INK)
+        painter.setBrush(QColor(YELLOW))
         for note in state.annotations:
-            painter.drawRoundedRect(self._span(note.first, note.last, top + 6, area.height() - 10, least=7), 2, 2)
+            painter.drawRoundedRect(self._span(note.first, note.last, top + 6, area.height() - 10, min_width=7), 2, 2)
         painter.setBrush(Qt.BrushStyle.NoBrush)
 
     def lanes(self, lanes: list[Lane]) -> None:
         unit = (self._height - self.top) / max(1, sum(lane.height for lane in lanes))
         for lane in lanes:
-            area = self._take(unit * lane.height, lane.name, lane.dim)
+            area = self._next_row(unit * lane.height, lane.name, lane.dim)
             if lane.values is not None:
                 self._bars(lane, lane.values, area)
                 self._painter.setPen(self._palette.text().color())

@@ -1,0 +1,1 @@
+"""Everything that the analyst can do, as named commands: one module for each menu."""

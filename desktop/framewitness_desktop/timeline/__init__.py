@@ -1,0 +1,1 @@
+"""The timeline: thumbnails, marks and a lane for each kind of evidence, on one time axis."""
