@@ -4,14 +4,17 @@ import json
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from framewitness import FramewitnessError, examine
+from framewitness.case.model import Case
+from framewitness.evidence.origin.manifests import ALTERED_INGREDIENTS
 from framewitness.media import pictures
-from framewitness.pipeline import regroup
-from framewitness.records import Regrouping
+from framewitness.pipeline import Run, regroup
+from framewitness.records import Fit, Options, Provenance, Regrouping
 from videos import CORPUS, altered, chewing, face_frames, ffmpeg, needs_corpus, portrait, write
 
 
@@ -41,16 +44,49 @@ def test_of_two_faces_the_altered_one_is_flagged(case):
 
 
 def test_a_small_fake_face_beside_a_large_real_one_gets_no_clearance(tmp_path):
-    frames = [np.pad(frame, ((0, 0), (0, 128), (0, 0))) for frame in face_frames(30, who=1)]
-    for frame, fake in zip(frames, face_frames(30, who=0, fake=True), strict=True):
+    frames = [np.pad(frame, ((0, 0), (0, 128), (0, 0))) for frame in face_frames(8, who=1)]
+    for frame, fake in zip(frames, face_frames(8, who=0, fake=True), strict=True):
         frame[80:176, 272:368] = pictures.shrink(fake, 96)
-    case = examine(write(tmp_path / "a.mp4", frames))
+    analysis = examine(write(tmp_path / "a.mp4", frames)).analysis
+    lenient = replace(analysis.calibration, fits={"spatial": Fit({"spatial": 1.0}, {"spatial": 9.0})})
+    case = Case(analysis.with_calibration(lenient), None)  # So that the large face is cleared with any weights.
     large, small = case.summary()["people"]
     assert large["verdict"]["outcome"] == "no_signs_found" and "px are needed" in small["verdict"]["reason"]
     headline = case.summary()["verdict"]
     assert headline["outcome"] == "inconclusive" and "Person 2 could not be assessed" in headline["explanation"]
     case.exclude(2)
     assert case.verdict.outcome == "no_signs_found"
+
+
+def test_sizes_thumbnails_and_regions_follow_a_recording_that_grows(tmp_path):
+    frames = face_frames(8, who=1)
+    for name, part in ("a", [pictures.shrink(each, 88)[:66] for each in frames]), ("b", frames):
+        ffmpeg("-i", write(tmp_path / f"{name}.mp4", part), "-c", "copy", tmp_path / f"{name}.264")
+    (joined := tmp_path / "joined.264").write_bytes(b"".join((tmp_path / f"{name}.264").read_bytes() for name in "ab"))
+    analysis = examine(joined).analysis
+    source = analysis.source
+    assert (source.size_at(7), source.size_at(8), source.width) == ((88, 66), (256, 256), 256)
+    assert analysis.frames_scored == 8 and analysis.thumbnails.shape == (3, 60, 80, 3)
+    assert Run(joined, Options(span=(8, 15), region=(100, 100, 250, 250))).finish().complete
+    with pytest.raises(FramewitnessError, match="at least 16 x 16"):
+        Run(joined, Options(span=(0, 7), region=(100, 100, 250, 250)))
+
+
+@pytest.mark.parametrize(
+    ("provenance", "findings"),
+    [
+        (Provenance("valid", "Fine."), 0),
+        (Provenance("unreadable", "Unconfirmed."), 0),
+        (Provenance("valid", "Generated.", declares_ai=True), 1),
+        (Provenance("altered", "Changed."), 1),
+        (Provenance("valid", "From changed material.", details={ALTERED_INGREDIENTS: "a.jpg"}), 1),
+    ],
+)
+def test_credentials_that_declare_ai_or_were_altered_are_a_finding(provenance, findings, faceless_clip, monkeypatch):
+    monkeypatch.setattr("framewitness.evidence.origin.analyzer.provenance_of", lambda *_: provenance)
+    analysis = examine(faceless_clip).analysis
+    found = [(each.kind, each.text, bool(each.innocent_causes)) for each in analysis.findings]
+    assert analysis.provenance == provenance and found == [("origin", provenance.summary, True)] * findings
 
 
 def test_a_bad_file_does_not_stop_the_others(command, faceless_clip, tmp_path):

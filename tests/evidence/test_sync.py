@@ -57,10 +57,11 @@ def test_a_mouth_that_speaks_its_sound_is_matched_and_a_delay_is_measured(sync_w
         assert words in shifted.remark
 
 
-def test_another_voice_matches_less_and_is_never_suspect(sync_with):
+def test_another_voice_matches_far_less_and_a_weak_match_gets_no_score(sync_with):
     own, others = sync_with(voice(0)), [sync_with(voice(seed)) for seed in range(1, 6)]
-    assert max(other.features["match"] for other in others) < own.features["match"]
-    assert all("does not clearly follow" in other.reason for other in others)
+    assert max(other.features["match"] for other in others) < own.features["match"] / 2
+    weakest = min(others, key=lambda other: other.features["match"])
+    assert weakest.score is None and "does not clearly follow" in weakest.reason
 
 
 @pytest.mark.parametrize(

@@ -50,9 +50,8 @@ def judge(analysis: Analysis, settings: Settings = DEFAULTS) -> Verdict:
     # Where no question has a ratio, one that had something to judge gives the more telling reason.
     leader = max(answers.values(), key=lambda answer: (_suspicion(answer), bool(answer.subjects)))
     obstacles = _omitted(analysis, "", settings)
-    for name, answer in answers.items():
-        if not modalities(analysis, name).keys() <= set(settings.off):
-            obstacles += _left_out(analysis, answer, settings)
+    for answer in answers.values():
+        obstacles += _left_out(analysis, answer, settings)
     if analysis.findings:
         obstacles.append("there are findings to read beside the verdict")
     return replace(withhold(leader, obstacles), questions=answers)
@@ -103,7 +102,9 @@ def _omitted(analysis: Analysis, question: str, settings: Settings) -> list[str]
 
 def _left_out(analysis: Analysis, answer: Verdict, settings: Settings) -> list[str]:
     """Clauses for all that a question should have examined and did not."""
-    return unassessed_subjects(analysis, answer) + _omitted(analysis, answer.question, settings)
+    switched_off = modalities(analysis, answer.question).keys() <= set(settings.off)
+    unassessed = [] if switched_off else unassessed_subjects(analysis, answer)
+    return unassessed + _omitted(analysis, answer.question, settings)
 
 
 def _why_no_subject(analysis: Analysis, question: Question) -> str:

@@ -24,8 +24,10 @@ def regroup(analysis: Analysis, change: Regrouping, portrait: np.ndarray | None 
     else:
         early, late = _split(person, change.at)
         parts = {person.id: early, max(people) + 1: late if portrait is None else replace(late, portrait=portrait)}
+    omitted = {omission.analyzer for omission in analysis.omissions}
     for key, part in parts.items():
-        people[key] = with_omitted_evidence(part.person(key, analysis.times, analysis.options), analysis.omissions)
+        assessed = part.without(omitted).person(key, analysis.times, analysis.options)
+        people[key] = with_omitted_evidence(assessed, analysis.omissions)
     return replace(
         analysis, people=tuple(people[key] for key in sorted(people)), regroupings=(*analysis.regroupings, change)
     )

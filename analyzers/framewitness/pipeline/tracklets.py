@@ -1,6 +1,6 @@
 """Parts of a face's track with all that was measured in them, and how they are cut, joined and made into people."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Protocol
 
@@ -40,6 +40,11 @@ class Tracklet:
     def take(self, rows: np.ndarray) -> "Tracklet":
         track = Track(*(getattr(self.track, field.name)[rows] for field in fields(Track)))
         return Tracklet(track, _map_arrays(self.measured, lambda _, values: values[rows]), self.portrait)
+
+    def without(self, modalities: Container[str]) -> "Tracklet":
+        conditions, measurements = self.measured
+        kept = {name: each for name, each in measurements.items() if name not in modalities}
+        return replace(self, measured=(conditions, kept))
 
     def person(self, person_id: int, times: np.ndarray, options: Options) -> Person:
         """`times` are those of all the video's frames."""

@@ -2,21 +2,18 @@
 
 from framewitness.evidence.base import FileAnalyzer, Results
 from framewitness.evidence.origin.credentials import provenance_of
+from framewitness.evidence.origin.manifests import ALTERED_INGREDIENTS
 from framewitness.records import Finding
-
-_CAUSES_OF_DECLARED_AI = ("an AI tool used for a small retouch", "an illustration that is not offered as real")
-_CAUSES_OF_ALTERATION = (
-    "an ordinary edit or conversion by a program that copies the credentials without renewing them",
-)
 
 
 class CredentialsAnalyzer(FileAnalyzer):
     """A declaration of generative AI, or a change after signing, is a finding as well as part of the provenance."""
 
     def results(self) -> Results:
-        provenance = provenance_of(self.context.path, self.context.trust_list)
-        causes = _CAUSES_OF_DECLARED_AI * provenance.declares_ai + _CAUSES_OF_ALTERATION * (
-            provenance.status == "altered"
-        )
-        finding = Finding("origin", 0.0, self.context.source.duration, provenance.summary, causes)
+        provenance, causes = provenance_of(self.context.path, self.context.trust_list), []
+        if provenance.declares_ai:
+            causes += ["an AI tool used for a small retouch", "an illustration that is not offered as real"]
+        if provenance.status == "altered" or ALTERED_INGREDIENTS in provenance.details:
+            causes.append("an ordinary edit by a program that copies credentials without renewing them")
+        finding = Finding("origin", 0.0, self.context.source.duration, provenance.summary, tuple(causes))
         return Results(findings=(finding,) if causes else (), provenance=provenance)
