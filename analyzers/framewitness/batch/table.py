@@ -2,7 +2,6 @@
 
 import csv
 from collections.abc import Sequence
-from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,23 +25,25 @@ class Result(NamedTuple):
     sha256: str
 
 
-def table_in(folder: Path) -> Path:
-    """`results.csv`, or its next version if somebody has edited that one or put another file there."""
-    names = chain([folder / TABLE], versions_of(folder / TABLE))
-    return next(path for path in names if not path.exists() or (path.is_file() and not unless_own_output(path)))
+_HEADER = ["rank", *Result._fields]
 
 
-def _read(path: Path) -> list[Result]:
+def _earlier_results(path: Path) -> list[Result] | None:
+    """The rows at `path`, or None if somebody has edited that table or put another file there."""
     if not path.exists():
         return []
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        rows = [Result(*(row[name] for name in Result._fields)) for row in csv.DictReader(file)]  # type: ignore[arg-type]
-    return [
-        row._replace(
-            log10_lr=float(row.log10_lr) if row.log10_lr else None, people=int(row.people) if row.people else None
-        )
-        for row in rows
-    ]
+    if not path.is_file() or unless_own_output(path):
+        return None
+    try:
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            header, *rows = csv.reader(file)
+        results = [
+            Result(name, outcome, float(lr) if lr else None, int(people) if people else None, note, case, sha256)
+            for _, name, outcome, lr, people, note, case, sha256 in rows
+        ]
+    except (ValueError, csv.Error):
+        return None
+    return results if header == _HEADER else None
 
 
 def _identity(result: Result) -> tuple[str, str]:
@@ -54,10 +55,13 @@ def update_table(folder: Path, results: Sequence[Result]) -> Path:
     """Rank `results` together with the rows already there, and return the table's path.
 
     An earlier row gives way only to the same file with the same case or, if it was an error, to a file of its name.
+    An edited table stays as it is, and its next version is written instead.
     """
-    path = table_in(folder)
+    path, later_names = folder / TABLE, versions_of(folder / TABLE)
+    while (earlier := _earlier_results(path)) is None:
+        path = next(later_names)
     superseded = {key for file, case in map(_identity, results) for key in ((file, case), (file, ""))}
-    rows = [*(row for row in _read(path) if _identity(row) not in superseded), *results]
+    rows = [*(row for row in earlier if _identity(row) not in superseded), *results]
     rows.sort(key=lambda row: (row.outcome == ERROR, row.log10_lr is None, -(row.log10_lr or 0)))
-    write_rows(path, ["rank", *Result._fields], ([rank, *row] for rank, row in enumerate(rows, 1)))
+    write_rows(path, _HEADER, ([rank, *row] for rank, row in enumerate(rows, 1)))
     return path
