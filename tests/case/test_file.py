@@ -227,3 +227,12 @@ def test_a_case_that_packs_too_well_is_still_written_so_that_it_opens(tmp_path, 
     black = {"thumbnails": np.zeros((1, 1000, 1000, 3), np.uint8), "thumbnail_frames": np.zeros(1, int)}
     save_case(Case(replace(analysis_of(), **black), None), path := tmp_path / "a.fwcase")
     assert open_case(path).analysis.thumbnails.shape == (1, 1000, 1000, 3)
+
+
+def test_an_annotation_that_could_not_be_saved_is_refused_when_it_is_made(tmp_path):
+    case = Case(analysis_of(), None)
+    for shape, points in ("circle", (0, 0, 1, 1)), ("box", (0, 0)), ("box", None), ("note", (0, 0, 1, 1)):
+        with pytest.raises(FramewitnessError, match=r"shape|points"):
+            case.annotate(0, "", None, shape, points)
+    case.annotate(0, "", None, "box", np.float32([0, 0, 2, 3]))
+    assert open_case(save_case(case, tmp_path / "a.fwcase")).state.annotations[0].points == (0, 0, 2, 3)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 from psygnal import Signal
@@ -90,6 +90,7 @@ class Case:
         return twin
 
     def switch(self, modality: str, on: bool) -> None:
+        """Count a modality in the analyst's verdict, or leave it out. The default verdict never changes."""
         name, settings = check_modality(modality, self.analysis), self.state.settings
         off = set(settings.off) - {name} if on else {*settings.off, name}
         self._edit(
@@ -97,6 +98,7 @@ class Case:
         )
 
     def weigh(self, modality: str, weight: float) -> None:
+        """Multiply a modality's part of the analyst's verdict, which any weight but 1 makes uncalibrated."""
         name, settings = check_modality(modality, self.analysis), self.state.settings
         if not 0 <= weight <= MAX_WEIGHT:
             raise FramewitnessError(f"A weight must lie between 0 and {MAX_WEIGHT:g}.")
@@ -104,6 +106,7 @@ class Case:
         self._edit("weight", f"Set the weight of {name} to {weight:g}", settings=replace(settings, weights=weights))
 
     def exclude(self, person: int, excluded: bool = True) -> None:
+        """Leave the person with this id out of the analyst's verdict, or count them again."""
         if self.analysis.person(person) is None:
             raise FramewitnessError(f"There is no Person {person}.", ErrorCode.NOT_FOUND)
         settings = self.state.settings
@@ -122,6 +125,7 @@ class Case:
         shape: Shape = "note",
         points: Box | None = None,
     ) -> Annotation:
+        """Add a note or a drawing on `frame`, or on all the frames from there to `last`."""
         number = max((note.id for note in self.state.annotations), default=0) + 1
         note = Annotation(number, int(frame), int(frame if last is None else last), text, shape, points)
         return self._put(note, "Add")
@@ -192,9 +196,12 @@ class Case:
     def _put(self, note: Annotation, verb: str) -> Annotation:
         if not 0 <= note.first <= note.last < len(self.analysis.times):
             raise FramewitnessError(f"An annotation must lie within frames 0 to {len(self.analysis.times) - 1}.")
-        if (note.shape == "note") != (note.points is None) or not all(map(math.isfinite, note.points or ())):
+        if note.shape not in get_args(Shape):
+            raise FramewitnessError(f"An annotation's shape is one of: {', '.join(get_args(Shape))}.")
+        points = () if note.points is None else tuple(map(float, note.points))
+        if len(points) != (0 if note.shape == "note" else 4) or not all(map(math.isfinite, points)):
             raise FramewitnessError("A box, an arrow or text needs its two points, and a note takes none.")
-        note = replace(note, text=_text(note.text))
+        note = replace(note, text=_text(note.text), points=points or None)  # type: ignore[arg-type]
         notes = [*(other for other in self.state.annotations if other.id != note.id), note]
         ordered = tuple(sorted(notes, key=lambda each: (each.first, each.id)))
         self._edit("annotate", f"{verb} the {note.shape} on {note.frames}", annotations=ordered)

@@ -87,11 +87,10 @@ def _check_verdicts(state: State, result: Verification) -> None:
         if origin == VerdictOrigin.today():
             result.altered.append("the recorded verdicts do not follow from the stored evidence")
             return
-        else:
-            unexplained.append(
-                f"That the recorded {name}, {brief(verdict)}, follows from the stored evidence. Framewitness "
-                f"{origin.release} made it by other rules, and can check it; today's rules give {brief(again)}."
-            )
+        unexplained.append(
+            f"That the recorded {name}, {brief(verdict)}, follows from the stored evidence. Framewitness "
+            f"{origin.release} made it by other rules, and can check it; today's rules give {brief(again)}."
+        )
     result.unproved += unexplained
     if not unexplained:
         result.proved.append("The recorded verdicts follow from the stored evidence and settings.")

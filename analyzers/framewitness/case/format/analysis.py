@@ -1,6 +1,6 @@
 """How a case stores an analysis. Questions, modalities, kinds of subject and kinds of finding are open names."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
@@ -213,7 +213,7 @@ class StoredAnalysis(Stored):
     def record(self) -> Analysis:
         self._check()
         subjects = [subject.record(self.source.frames) for subject in self.subjects]
-        converted = {
+        converted: dict[str, Any] = {
             "source": Source(**dict(self.source)),
             "options": self.options.record(),
             "regroupings": tuple(Regrouping(**dict(change)) for change in self.regroupings),

@@ -1,5 +1,7 @@
 """How a case stores its verdicts, each with the release and the rules that made it."""
 
+from typing import Any
+
 from pydantic import Field
 
 from framewitness.case.format.arrays import require
@@ -41,7 +43,7 @@ class StoredVerdict(Stored):
     questions: Table[str, "StoredVerdict"] = Field(default_factory=dict)
 
     def record(self, analysis: Analysis) -> Verdict:
-        converted = {
+        converted: dict[str, Any] = {
             "segments": tuple(segment.record(analysis) for segment in self.segments),
             "subjects": {key: verdict.record(analysis) for key, verdict in self.subjects.items()},
             "questions": {name: verdict.record(analysis) for name, verdict in self.questions.items()},
