@@ -10,7 +10,7 @@ import numpy as np
 from framewitness.declaration import ChartSpec
 from framewitness.fusion.verdict import SIGNS_AT, frame_lrs
 from framewitness.modalities import modalities
-from framewitness.present.colours import BLUE, GREEN, GREY, LINE_COLOURS, ORANGE, OUTCOME_COLOURS, PINK  # noqa: F401 OLD
+from framewitness.present.colours import BLUE, GREY, LINE_COLOURS, ORANGE
 from framewitness.present.wording import model_label
 from framewitness.records import Analysis, Person, Subject, Verdict
 from framewitness.series import stretches
