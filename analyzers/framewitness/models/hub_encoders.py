@@ -29,6 +29,8 @@ class Encoder(nn.Module):
     def __init__(self, record: BackboneRecord) -> None:
         super().__init__()
         self.record = record
+        # Plain attention traces to ordinary ONNX operators.
+        self.settings: dict[str, Any] = {"attn_implementation": "eager", **record.config}
 
     def hidden_states(self, hidden: torch.Tensor, layers: Iterable[nn.Module]) -> tuple[torch.Tensor, ...]:
         states = [hidden]
@@ -47,9 +49,7 @@ class WhisperEncoder(Encoder):
 
     def __init__(self, record: BackboneRecord) -> None:
         super().__init__(record)
-        config = transformers.WhisperConfig(
-            encoder_layers=max(record.layers), attn_implementation="eager", **record.config
-        )
+        config = transformers.WhisperConfig(encoder_layers=max(record.layers), **self.settings)
         self.model = model = transformers.models.whisper.modeling_whisper.WhisperEncoder(config)
         del model.layer_norm
         self.example = torch.zeros(1, config.num_mel_bins, 100)
@@ -70,9 +70,7 @@ class Wav2Vec2Encoder(Encoder):
 
     def __init__(self, record: BackboneRecord) -> None:
         super().__init__(record)
-        config = transformers.Wav2Vec2Config(
-            num_hidden_layers=max(record.layers), mask_time_prob=0, attn_implementation="eager", **record.config
-        )
+        config = transformers.Wav2Vec2Config(num_hidden_layers=max(record.layers), mask_time_prob=0, **self.settings)
         self.model = transformers.Wav2Vec2Model(config)
         self.example = torch.zeros(1, 16_000)
 
@@ -88,8 +86,8 @@ class SiglipEncoder(Encoder):
 
     def __init__(self, record: BackboneRecord) -> None:
         super().__init__(record)
-        config = transformers.SiglipVisionConfig(
-            num_hidden_layers=max(record.layers), vision_use_head=False, attn_implementation="eager", **record.config
+        config: Any = transformers.SiglipVisionConfig(
+            num_hidden_layers=max(record.layers), vision_use_head=False, **self.settings
         )
         self.model = model = transformers.SiglipVisionModel(config)
         del model.post_layernorm
