@@ -53,6 +53,12 @@ def test_a_sideways_face_beside_an_upright_one(tmp_path):
     assert [[face.face.roll for face in faces] for faces in faces_in(tmp_path / "a.mp4", frames)] == [[0, 90]] * 2
 
 
+@pytest.mark.parametrize("roll", [-90, 135])
+def test_a_turned_face_in_a_later_shot_is_found_from_its_first_frame(roll, tmp_path):
+    frames = [portrait(0)] * 8 + [turned(portrait(1), roll)] * 8
+    assert [face.face.roll for (face,) in faces_in(tmp_path / "a.mp4", frames)] == [0] * 8 + [roll] * 8
+
+
 def test_a_drawn_face_may_be_upside_down(tmp_path):
     image = np.full((1440, 2560, 3), 100, np.uint8)
     image[:180, :180] = turned(portrait(1, 180), 180)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from framewitness.faces.detect import detect_faces
-from framewitness.faces.roll import with_turned_faces
+from framewitness.faces.roll import RIGHT_ANGLES, with_turned_faces
 from framewitness.faces.shots import JumpDetector, picture_change, thumbnail_of
 from framewitness.media import Frame
 from framewitness.records import Box
@@ -41,7 +41,9 @@ def _screened(frame: Frame, region: Box | None) -> ScreenedFrame:
 def _face_confidence(frame: Frame) -> float:
     """How clearly the frame shows a face that fills an eighth of its height or more."""
     min_size = max(44, min(frame.size) / 8)
-    faces = detect_faces(frame.image, min_size) or with_turned_faces(frame.image, [], min_size)
+    faces = detect_faces(frame.image, min_size) or with_turned_faces(
+        frame.image, [], dict.fromkeys(RIGHT_ANGLES, min_size)
+    )
     return max((face.confidence for face in faces), default=0)
 
 

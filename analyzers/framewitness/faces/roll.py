@@ -4,7 +4,7 @@ A roll is in degrees clockwise, from -180 to 180. MTCNN and the deepfake detecto
 shown a turned face in a view that undoes its roll. A head that merely leans keeps a roll of 0 and its own pixels.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import cv2
 import numpy as np
@@ -21,7 +21,9 @@ from framewitness.faces.detect import (
 from framewitness.media.crop import Rotation, rotation_around
 from framewitness.media.pictures import shrink
 
-SEARCHED_ROLLS = (90.0, -90.0, 180.0, 45.0, -45.0, 135.0, -135.0)
+RIGHT_ANGLES = (90.0, -90.0, 180.0)
+"""The rolls of a phone that was held the wrong way."""
+SEARCHED_ROLLS = (*RIGHT_ANGLES, 45.0, -45.0, 135.0, -135.0)
 """With upright, these leave no face more than 22.5 degrees from a search, which MTCNN tolerates."""
 MAX_LEAN = 30.0
 """Degrees by which a face may lean from its roll before the roll is changed. Talking heads stay within this."""
@@ -105,16 +107,16 @@ def with_best_roll(image: np.ndarray, face: Detection) -> Detection:
 
 
 def with_turned_faces(
-    image: np.ndarray, upright: Sequence[Detection], min_size: float, rolls: Iterable[float] = SEARCHED_ROLLS
+    image: np.ndarray, upright: Sequence[Detection], min_sizes: Mapping[float, float]
 ) -> list[Detection]:
-    """The `upright` faces, and then those of about `min_size` pixels or more that lie near one of `rolls`.
+    """The `upright` faces, and then the turned ones. `min_sizes` gives the rolls to try, each with a size in pixels.
 
     An upright detection that turns out to be part of a turned face is left out.
     """
     certain = [face for face in upright if face.confidence >= _CERTAIN]
     found = [
         _settled(image, box, roll)
-        for box, roll in _turned_candidates(image, min_size, rolls)
+        for box, roll in _turned_candidates(image, min_sizes)
         if not any(overlap(box, face.box) > KNOWN_FACE_OVERLAP for face in certain)
     ]
     turned = [face for face in distinct_faces(found, MIN_TURNED_CONFIDENCE) if face.roll]
@@ -125,14 +127,12 @@ def with_turned_faces(
     return [face for face in upright if not is_mistaken(face)] + turned
 
 
-def _turned_candidates(
-    image: np.ndarray, min_size: float, rolls: Iterable[float]
-) -> Iterator[tuple[np.ndarray, float]]:
-    """Boxes in the frame, each with its roll, from a search of a small copy that is turned once for each roll."""
-    longer = max(image.shape[:2])
-    small = shrink(image, max(1, round(longer * _SEARCH_FACE_SIZE / min_size)))
-    scale, size = max(small.shape[:2]) / longer, np.array(small.shape[1::-1])
-    for roll in rolls:
+def _turned_candidates(image: np.ndarray, min_sizes: Mapping[float, float]) -> Iterator[tuple[np.ndarray, float]]:
+    """Boxes in the frame, each with its roll, from searches of a small copy that is turned for each roll."""
+    longer, small = max(image.shape[:2]), image
+    for roll, min_size in sorted(min_sizes.items(), key=lambda search: search[1]):
+        small = shrink(small, max(1, round(longer * _SEARCH_FACE_SIZE / min_size)))
+        scale, size = max(small.shape[:2]) / longer, np.array(small.shape[1::-1])
         cos, sin = np.abs([np.cos(np.radians(roll)), np.sin(np.radians(roll))])
         width, height = np.round(cos * size + sin * size[::-1]).astype(int).tolist()
         rotation = Rotation(roll, size / 2, (width, height))

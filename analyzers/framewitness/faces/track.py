@@ -69,7 +69,7 @@ class Tracker:
                 if seed.frame == frame.index:
                     self._start_tracklet(block, faces, position, _drawn_face(frame.image, seed.box), drawn=True)
         for position in sorted({0, len(block) - 1} if restart else {len(block) - 1}):
-            for face in self._search(block[position].image, {face.roll for face in faces[position].values()}):
+            for face in self._search.find(block[position].image, faces[position].values()):
                 self._start_tracklet(block, faces, position, face)
         return [FrameFaces(each, self._overflowed and len(each) > MAX_FACES // 2) for each in faces]
 
