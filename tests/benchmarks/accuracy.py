@@ -24,7 +24,7 @@ from framewitness.models.integrity import load_integrity
 from framewitness.models.registry import DETECTORS, WINDOW
 from framewitness.models.scorers import read_face, read_window
 from framewitness.models.temporal import load_temporal
-from framewitness.pipeline import run
+from framewitness.pipeline import sampling
 from framewitness.records import Options
 from videos import ffmpeg
 
@@ -68,7 +68,7 @@ def messenger():
 
 def bursts():
     """A quick analysis as it treats the later part of a long video: 1.4 seconds in every four."""
-    run.OPENING, clips = -run.BURST_EVERY, corpus("test")
+    sampling.OPENING_SECONDS, clips = -sampling.BURST_INTERVAL_SECONDS, corpus("test")
     print(f"test, in bursts only: AUC {auc(clips, [each.log10_lr or 0 for each in verdicts(clips, depth='quick')])}")
 
 
@@ -139,7 +139,7 @@ def blur():
 
 
 def mean_real_heat():
-    """swift's `mean_real_heat`: how far each place of real train faces lies above the median place."""
+    """swift's `mean_real_heat`: how far each patch of real train faces lies above the median patch."""
     clips = extract.gather(extract.faces_of, [clip for clip in corpus("train") if not clip.fake])
     mean = np.mean([read_face("swift", face_of(clip, DETECTORS["swift"])).patch_logits for clip in clips], axis=0)
     print((mean - np.median(mean)).clip(0).astype(float).round(1).tolist())
@@ -154,17 +154,17 @@ def integrity():
     embeddings, logits, harm = map(np.stack, zip(*(spliced(runs[clip], rng) for clip in clips), strict=True))
     for side, title in enumerate(("clean", "damaged")):
         inputs = torch.tensor(embeddings[:, side])
-        corrected, taught = network.correct(inputs), network(inputs).numpy().clip(0.02)
+        corrected, trained = network.correct(inputs), network(inputs).numpy().clip(0.02)
         scores = {
             "swift's mean logit": logits[:, side].mean(1),
             "weighted by ICR's integrity": np.average(logits[:, side], 1, corrected.integrity.numpy()),
-            "weighted by the taught integrity": np.average(logits[:, side], 1, taught),
+            "weighted by the trained integrity": np.average(logits[:, side], 1, trained),
             "ICR's head without correction": network.head(((inputs - network.centre) @ network.axes).mean(1))[:, 0],
             "ICR's head with correction": network.head(corrected.embeddings.mean(1))[:, 0],
         }
-        print(title, {name: auc(clips, values) for name, values in scores.items()}, f"mean weight {taught.mean():.2f}")
-    spotted = [metrics.auc(harm[:, 1].ravel() > 0.5, -each.ravel()) for each in (corrected.integrity.numpy(), taught)]
-    print("telling damaged frames: ICR's integrity {:.3f}, the taught one {:.3f}".format(*spotted))
+        print(title, {name: auc(clips, values) for name, values in scores.items()}, f"mean weight {trained.mean():.2f}")
+    spotted = [metrics.auc(harm[:, 1].ravel() > 0.5, -each.ravel()) for each in (corrected.integrity.numpy(), trained)]
+    print("telling damaged frames: ICR's integrity {:.3f}, the trained one {:.3f}".format(*spotted))
 
 
 if __name__ == "__main__":

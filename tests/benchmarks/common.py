@@ -10,13 +10,13 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from framewitness.lab.data.manifest import read_manifest
-from framewitness.pipeline import cache as results
+from framewitness.pipeline import cache
 from videos import CORPUS, ffmpeg
 
 WORK = Path(os.environ.get("FRAMEWITNESS_BENCHMARKS") or Path(tempfile.gettempdir(), "framewitness-benchmarks"))
 WORK.mkdir(exist_ok=True)
 os.environ["FRAMEWITNESS_DATA"] = tempfile.mkdtemp(dir=WORK)
-results.MIN_SECONDS = float("inf")  # Nothing is timed from the cache unless it says so.
+cache.MIN_SECONDS = float("inf")  # Nothing is timed from the cache unless it says so.
 ORIGINALS = CORPUS / "originals"
 
 

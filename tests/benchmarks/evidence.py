@@ -29,13 +29,13 @@ def pulse():
     rates = {f"{fps} fps": np.arange(10 * fps) / fps for fps in (24, 30, 60)}
     rates["variable"] = np.cumsum(rng.choice([1 / 60, 1 / 30, 1 / 15], 257))
     for path, (name, times) in zip(sources[::2][:16], cycle(rates.items())):
-        piece, bpm = main_tracklet(path), rng.uniform(50, 140)
-        own = np.array([sighting.frame.time for sighting in piece]) - piece[0].frame.time
+        tracklet, bpm = main_tracklet(path), rng.uniform(50, 140)
+        own = np.array([observation.frame.time for observation in tracklet]) - tracklet[0].frame.time
 
-        def frames(piece=piece, own=own, times=times, bpm=bpm):
+        def frames(tracklet=tracklet, own=own, times=times, bpm=bpm):
             for time in times:
-                sighting = piece[np.abs(own - (own[-1] - abs(time % (2 * own[-1]) - own[-1]))).argmin()]
-                image, box = sighting.frame.image, sighting.face.box
+                observation = tracklet[np.abs(own - (own[-1] - abs(time % (2 * own[-1]) - own[-1]))).argmin()]
+                image, box = observation.frame.image, observation.face.box
                 mask = np.zeros(image.shape[:2], np.float32)
                 cv2.ellipse(mask, (((box[:2] + box[2:]) / 2).tolist(), (box[2:] - box[:2]).tolist(), 0), 1, -1)
                 beat = np.float32(AMPLITUDE * np.sin(2 * np.pi * bpm / 60 * time)) * PULSE_COLOUR
@@ -64,8 +64,8 @@ def sync():
     for clip in corpus("test", "unseen"):
         if clip.fake or Video(clip.path).sound is None:
             continue
-        piece = main_tracklet(clip.path)
-        own = measure(clip.path, "sync", piece)
+        tracklet = main_tracklet(clip.path)
+        own = measure(clip.path, "sync", tracklet)
         if not own.plots:
             counts[f"clips left out: {own.reason}"] += 1
             continue
@@ -73,7 +73,7 @@ def sync():
         for shift in rng.integers(-400, 401, 2):
             delay = f"adelay={shift}:all=1" if shift > 0 else f"atrim=start={-shift / 1000},asetpts=PTS-STARTPTS"
             ffmpeg("-i", clip.path, "-c:v", "copy", "-af", delay, "-c:a", "pcm_s16le", WORK / "sync.mov")
-            found = measure(WORK / "sync.mov", "sync", piece)
+            found = measure(WORK / "sync.mov", "sync", tracklet)
             counts["cases"] += 1
             if found.plots:
                 peak, before = (OFFSETS_MS[each.plots["match"].argmax()] for each in (found, own))
@@ -125,16 +125,18 @@ def segments():
 def joined():
     """Real clips of val, test and unseen in a row. The fake is the face swap in originals/, cut like the clips."""
 
-    def piece(path, name, crop=""):
+    def excerpt(path, name, crop=""):
         if not (WORK / name).exists():
             filters = f"{crop}fps=25,scale=320:320,setsar=1,format=yuv420p"
             ffmpeg("-i", path, "-t", 4, "-an", "-vf", filters, "-preset", "veryfast", "-crf", 16, "-bf", 0, WORK / name)
         return WORK / name
 
-    reals = [piece(clip.path, f"joined-{clip.path.name}") for clip in corpus("val", "test", "unseen") if not clip.fake]
+    reals = [
+        excerpt(clip.path, f"joined-{clip.path.name}") for clip in corpus("val", "test", "unseen") if not clip.fake
+    ]
     face = detect_faces(Video(ORIGINALS / "swap-720p.mp4").read(0).image, 60)[0]
     left, top = np.maximum((face.box[:2] + face.box[2:]) / 2 - face.size, 0).astype(int)
-    fake = piece(
+    fake = excerpt(
         ORIGINALS / "swap-720p.mp4", "joined-fake.mp4", f"crop={2 * face.size:.0f}:{2 * face.size:.0f}:{left}:{top},"
     )
     (WORK / "list.txt").write_text("".join(f"file {path.name}\n" for path in [*reals[:90], fake, *reals[90:]]))

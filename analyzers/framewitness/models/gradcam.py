@@ -47,6 +47,3 @@ def clip_gradcam(network: ClipNetwork, crops: torch.Tensor) -> tuple[float, np.n
 def torch_detector(name: str) -> FaceNetwork:
     """A shipped detector as a torch module, which Grad-CAM needs for its gradients."""
     return load_network(detector(name))
-
-
-shipped = torch_detector

@@ -66,6 +66,3 @@ def _mid_frame(view: View, field: np.ndarray, square: Square) -> np.ndarray:
     shifts = cv2.remap(field, positions[..., 0], positions[..., 1], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
     origins = (grid + shifts / to_flow * side / square.side / 2).astype(np.float32)
     return cv2.remap(view.patch, origins[..., 0], origins[..., 1], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-
-
-picks = frame_indices

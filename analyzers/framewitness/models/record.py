@@ -74,10 +74,6 @@ class ModelRecord:
         return self.head == "patches"
 
     @property
-    def vote(self) -> float:
-        return self.vote_weight
-
-    @property
     def sequential(self) -> bool:
         """It judges a run of frames as a whole. The others' score for a clip is the mean of its frames'."""
         return self.head not in ("patches", "mean")
@@ -118,5 +114,3 @@ class ModelRecord:
         zoom = 2 * self._shape(box) * self.square(box).side / square_around(box, self.heat_scale).side
         matrix = np.column_stack([np.diag(zoom), (side - 1) / 2 - zoom * (len(patch_logits) - 1) / 2])
         return cv2.warpAffine(patch_logits, matrix, (side, side), borderValue=(float(patch_logits.min()),))
-
-    placed = heat_map

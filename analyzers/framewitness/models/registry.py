@@ -97,6 +97,3 @@ def installed_weights(name: str) -> Path:
             f"The model {name} has no trained weights here; see `framewitness models add`.", ErrorCode.MISSING_MODEL
         )
     return weights_of(name)
-
-
-parts_of, expanded = weight_names, expand_presets

@@ -25,10 +25,6 @@ class Reading(NamedTuple):
     """A logit for each patch of the crop. For these networks it equals the Grad-CAM map."""
     embedding: np.ndarray
 
-    @property
-    def places(self) -> np.ndarray:
-        return self.patch_logits
-
 
 def digest(name: str) -> str:
     """The SHA-256 of a model's weight file."""
@@ -87,6 +83,3 @@ def read_window(window: np.ndarray) -> float:
 def read_integrity(embeddings: np.ndarray) -> np.ndarray:
     """For embeddings as (frames, width), the probability that each frame is undamaged."""
     return network("integrity")(embeddings[None])[0][0]
-
-
-table, OVER_TIME = load_arrays, SEQUENCE_NETWORKS

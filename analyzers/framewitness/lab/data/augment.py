@@ -6,7 +6,7 @@ import av
 import cv2
 import numpy as np
 
-from framewitness.lab.data.yuv import from_codec, to_codec
+from framewitness.lab.data.yuv import REPEATABLE_X264, from_codec, to_codec
 
 FILTERS = (cv2.INTER_AREA, cv2.INTER_LINEAR, cv2.INTER_CUBIC, cv2.INTER_LANCZOS4)
 """The resampling filters that an editor or a generator may have used."""
@@ -54,7 +54,7 @@ def h264(images: np.ndarray, quantiser: int) -> np.ndarray:
     encoder = av.CodecContext.create("libx264", "w")
     encoder.width = encoder.height = side
     encoder.pix_fmt, encoder.time_base, encoder.thread_count = "yuv420p", Fraction(1, 25), 1
-    encoder.options = {"qp": str(quantiser), "preset": "veryfast", "tune": "zerolatency"}
+    encoder.options = {"qp": str(quantiser), "preset": "veryfast", "tune": "zerolatency", **REPEATABLE_X264}
     frames = [to_codec(image[:side, :side]) for image in images]
     packets = [packet for frame in (*frames, None) for packet in encoder.encode(frame)]
     decoder = av.CodecContext.create("h264", "r")

@@ -11,7 +11,7 @@ import numpy as np
 from av.bitstream import BitStreamFilterContext
 
 from framewitness.lab.data.augment import temporal_blur
-from framewitness.lab.data.yuv import from_codec, to_codec
+from framewitness.lab.data.yuv import REPEATABLE_X264, from_codec, to_codec
 from framewitness.media.decode import decode
 
 GROUP = 32
@@ -32,6 +32,8 @@ PATTERNS = ("consecutive", "spread")
 """The frames that are hit form one run, or are scattered."""
 _TRANSPORT_PACKET = 188
 """Bytes in a packet of an MPEG transport stream."""
+_REPEATABLE_X265 = {"x265-params": "log-level=none:pools=none:frame-threads=1:info=0"}
+"""One thread, and no messages on the terminal or in the stream."""
 _FIRST_STAMP = 20
 """The first timestamp, in frames. With an earlier one, a negative decoding time would make the muxer shift them all."""
 
@@ -94,8 +96,8 @@ def _transport_stream(
 ) -> bytes:
     buffer, (height, width) = io.BytesIO(), images[0].shape[:2]
     with av.open(buffer, "w", "mpegts", options={"mpegts_copyts": "1"}) as output:
-        quiet = {"x265-params": "log-level=none:pools=none:frame-threads=1:info=0"} if codec == "libx265" else {}
-        stream = output.add_stream(codec, rate, {**options, **quiet, "preset": "superfast"})
+        repeatable = _REPEATABLE_X265 if codec == "libx265" else REPEATABLE_X264
+        stream = output.add_stream(codec, rate, {**options, **repeatable, "preset": "superfast"})
         assert isinstance(stream, av.VideoStream)
         stream.width, stream.height, stream.pix_fmt = width + width % 2, height + height % 2, "yuv420p"
         stream.thread_count = 1

@@ -4,6 +4,9 @@ import av
 import cv2
 import numpy as np
 
+REPEATABLE_X264 = {"x264-params": "cpu-independent=1"}
+"""Without this option, x264 gives other bytes for the same frames from run to run on some processors."""
+
 
 def to_codec(image: np.ndarray) -> av.VideoFrame:
     """An odd side is lengthened by a pixel."""
