@@ -19,6 +19,7 @@ class Crashed(FramewitnessError):
 
 
 def _die_with_parent() -> None:
+    """A killed parent cannot stop its worker, so the worker watches for that itself."""
     parent = multiprocessing.parent_process()
     assert parent is not None
     parent.join()
@@ -26,6 +27,7 @@ def _die_with_parent() -> None:
 
 
 def _serve(pipe: Connection, niceness: int) -> None:
+    """The worker's main loop. Ctrl+C is left to the parent, which decides what to stop."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_die_with_parent, daemon=True).start()
     if niceness and hasattr(os, "nice"):
@@ -53,6 +55,7 @@ class Worker:
         self._closed = False
 
     def stream(self, work: Callable[..., Iterator[Item]], *arguments: Any) -> Iterator[Item]:
+        """The items of `work(*arguments)`. Its error comes back as a `FramewitnessError`, and a crash as `Crashed`."""
         if self._process is None or not self._process.is_alive():
             context = multiprocessing.get_context("spawn")
             self._pipe, far_end = context.Pipe()

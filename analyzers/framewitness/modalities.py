@@ -71,6 +71,3 @@ def _unknown_question(name: str, kind: str) -> Question:
 
 def _unknown_modality(name: str, question: Question) -> Analyzer:
     return Analyzer(name, _title(name), "Evidence from another release of Framewitness.", Reads.FILE, "", question)
-
-
-MODALITIES = modalities()

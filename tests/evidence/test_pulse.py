@@ -13,7 +13,8 @@ UNEVEN = np.cumsum(np.random.default_rng(0).choice([1 / 60, 1 / 30, 1 / 15], 280
 
 
 def pulse(tmp_path, times, crf="12", g="250", **options):
-    return measure(write(tmp_path / "a.mp4", animate(FACE, times, **options), times, crf=crf, g=g), "pulse")
+    encoding = {"crf": crf, "g": g, "x264-params": "cpu-independent=1"}  # Else the bytes vary from run to run.
+    return measure(write(tmp_path / "a.mp4", animate(FACE, times, **options), times, **encoding), "pulse")
 
 
 @pytest.mark.parametrize(
@@ -45,8 +46,9 @@ def test_two_seconds_are_too_few(tmp_path):
     assert not evidence.measured and not evidence.features and "3.5 s" in evidence.reason
 
 
-@pytest.mark.parametrize(("seconds", "most_false"), [(4, 4), (8, 5), (30, 7)])
+@pytest.mark.parametrize(("seconds", "most_false"), [(4, 4), (8, 5), (15, 5), (30, 2)])
 def test_noise_passes_for_a_pulse_no_more_often_than_the_manual_says(seconds, most_false):
+    """These are the first hundred of the runs that docs/evidence.md counts."""
     rng, rows = np.random.default_rng(0), 25 * seconds
     face = TrackedFace(track_of(np.arange(rows)), np.arange(rows) / 25, Options(), np.ones(rows))
 

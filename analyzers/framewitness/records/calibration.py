@@ -51,10 +51,6 @@ class Calibration:
     fingerprint: str = ""
     """Stands for the tracker, crops and settings that the scores came from: see `pipeline.fingerprint`."""
 
-    @property
-    def brief(self) -> float:
-        return self.single_frame_factor
-
     def skill_of(self, modality: str) -> Skill:
         """A modality that was added after the fit has been measured on no clip."""
         return self.skill.get(modality, Skill(None, 0, 0))

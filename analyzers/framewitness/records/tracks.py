@@ -53,14 +53,6 @@ class Track:
             object.__setattr__(self, "rolls", np.zeros(self.frames.shape, np.float32))
 
     @property
-    def unfit(self) -> np.ndarray:
-        return self.quality
-
-    @property
-    def pieces(self) -> np.ndarray:
-        return self.tracklets
-
-    @property
     def usable(self) -> np.ndarray:
         """For each row, whether the face can be judged."""
         return self.quality == FaceQuality.USABLE

@@ -1,1 +1,0 @@
-from framewitness.pipeline.recorder import portrait_of  # noqa: F401  # OLD
