@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 
 from case_files import FIXTURES, contents, edited, members, plain, rewrite
-from framewitness import __version__, open_case
+from framewitness import FramewitnessError, __version__, open_case
 from framewitness.case import export
 from framewitness.case.file import save_case
 from framewitness.case.format import pack_analysis, unpack_analysis
 from framewitness.case.model import Case
 from framewitness.case.state import VerdictOrigin
-from framewitness.case.verify import verify
+from framewitness.case.verify import differences, verify
 from framewitness.fusion import subject
 from framewitness.fusion.verdict import judge
 from framewitness.records import Evidence, Finding, Fit, Omission, Outcome, Regrouping, Skill, Stretch
@@ -180,3 +180,10 @@ def test_an_older_case_repeats_no_claim_that_its_release_never_checked(failed, s
     provenance = open_case(rewrite(tmp_path / "a.fwcase", files, reseal=True)).analysis.provenance
     assert provenance.status == status and ("altered" in provenance.summary) == (status == "altered")
     assert provenance.details == {"Claimed signer (not confirmed)": "X", "Checks failed": failed}
+
+
+def test_a_rerun_by_another_release_is_never_called_an_alteration():
+    stored, again = (analysis_of(person_of(1, spatial=np.full(50, score))) for score in (0.3, 1.3))
+    assert differences(stored, again) and not differences(stored, replace(stored, program="9"))
+    with pytest.raises(FramewitnessError, match="check it with Framewitness 0"):
+        differences(stored, replace(again, program="9"))

@@ -16,10 +16,11 @@ from framewitness.case.archive import SUFFIX, open_archive
 from framewitness.case.locate import remember_video
 from framewitness.errors import ErrorCode, FramewitnessError, printable, sentence
 from framewitness.media.folders import is_media, walk
-from framewitness.pipeline.selection import model_digests, selected
+from framewitness.pipeline.fingerprints import model_digests
+from framewitness.pipeline.selection import other_calibrations, selected
 from framewitness.present.figures import rounded_lr
 from framewitness.present.wording import caveats
-from framewitness.records import Options, Outcome
+from framewitness.records import FACE_QUESTION, Options, Outcome
 from framewitness.storage import replacing_internal, sha256_of
 from framewitness.version import __version__
 
@@ -57,7 +58,8 @@ class Batch:
         if not folder.is_dir():
             raise FramewitnessError(f"{folder} is not a folder.", ErrorCode.NOT_FOUND)
         self.folder, self.out, self.table = folder, out, out / TABLE
-        self._options, self._calibration = selected(options, calibration)
+        self._options, for_faces = selected(options, calibration)
+        self._calibrations = {FACE_QUESTION: for_faces, **other_calibrations(calibration)}
         files, self._unreadable = walk(folder)
         files = [path for path in files if not self._is_own_result(path)]
         self.rows = {path: Row(path) for path in sorted([*files, *self._unreadable])}
@@ -91,14 +93,14 @@ class Batch:
             except (FramewitnessError, OSError) as error:
                 yield from self._update([path], failed=True, note=sentence(error))
         existing = {path.stem[-_KEY_LENGTH:]: path for path in self.out.glob(f"*{SUFFIX}")}
-        settings = repr((self._options, self._calibration, model_digests(self._options.uncalibrated), __version__))
+        settings = repr((self._options, self._calibrations, model_digests(self._options.uncalibrated), __version__))
         tasks = []
         for digest, videos in copies.items():
             key = hashlib.sha256(f"{digest}{settings}".encode()).hexdigest()[:_KEY_LENGTH]
             if key in existing:
                 yield from self._read(videos, existing[key])
             else:
-                tasks.append(Task(key, videos[0].absolute(), digest, self._options, self._calibration))
+                tasks.append(Task(key, videos[0].absolute(), digest, self._options, self._calibrations))
         for task, result in runner(tasks) if tasks else ():
             videos = copies[task.sha256]
             if isinstance(result, bytes):

@@ -14,7 +14,7 @@ from framewitness.case.model import Case
 from framewitness.errors import ErrorCode, FramewitnessError, sentence
 from framewitness.isolation import Worker
 from framewitness.pipeline.run import Run, usable_cores
-from framewitness.pipeline.selection import model_digests
+from framewitness.pipeline.selection import fits
 from framewitness.records import Calibration, Options
 
 if TYPE_CHECKING:
@@ -38,7 +38,8 @@ class Task(NamedTuple):
     video: Path
     sha256: str
     options: Options
-    calibration: Calibration
+    calibrations: dict[str, Calibration]
+    """By question."""
 
 
 Update = tuple[Task, float | bytes | str]
@@ -48,16 +49,16 @@ Runner = Callable[[Sequence[Task]], Iterator[Update]]
 
 def _work(task: Task) -> Iterator[float | bytes]:
     """The case comes back as bytes, so that a worker needs only to read the video."""
-    if model_digests(task.options.models) != task.calibration.models:
+    if not all(fits(each, question, task.options.models) for question, each in task.calibrations.items()):
         raise FramewitnessError(
             "The worker has other models than this computer; install the same release on both.",
             ErrorCode.CALIBRATION_MISMATCH,
         )
-    run, shown = Run(task.video, task.options, task.calibration), 0.0
+    run, shown = Run(task.video, task.options, task.calibrations), 0.0
     for reached in run.steps():
         if time.monotonic() - shown > _POLL_SECONDS:
             shown = time.monotonic()
-            yield reached / len(run)
+            yield reached / max(len(run), 1)
     case = Case(run.snapshot(), task.video)
     if case.analysis.source.sha256 != task.sha256:
         raise FramewitnessError(

@@ -113,8 +113,20 @@ def _close(a: float | None, b: float | None, tolerance: float) -> bool:
 
 
 def differences(stored: Analysis, again: Analysis) -> list[str]:
-    """Where a second analysis departs from the stored one by more than the tolerances. Today's rules judge both."""
+    """Where a second analysis departs from the stored one by more than the tolerances. Today's rules judge both.
 
+    Another release may measure otherwise, so its differences prove no alteration, and are raised as an error instead.
+    """
+    found = _differences(stored, again)
+    if found and stored.program != again.program:
+        raise FramewitnessError(
+            f"This release does not repeat the analysis ({found[0]}); check it with Framewitness {stored.program}.",
+            ErrorCode.CALIBRATION_MISMATCH,
+        )
+    return found
+
+
+def _differences(stored: Analysis, again: Analysis) -> list[str]:
     def outline(analysis: Analysis) -> tuple[int, list[tuple[str, int]]]:
         return len(analysis.times), [(subject.question, subject.id) for subject in analysis.subjects()]
 
