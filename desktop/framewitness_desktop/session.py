@@ -4,7 +4,6 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from framewitness.present.answers import answers
 from PySide6.QtCore import QObject, Signal
 
 from framewitness.case.model import Case
@@ -12,6 +11,7 @@ from framewitness.declaration import Analyzer
 from framewitness.media import Video, pictures
 from framewitness.media.index import frame_at
 from framewitness.modalities import modalities
+from framewitness.present.answers import answers
 from framewitness.records import FACE_QUESTION, Options, Person, Subject
 from framewitness_desktop.playback.reader import FrameReader
 
@@ -60,8 +60,8 @@ class Session(QObject):
     @property
     def times(self) -> np.ndarray:
         """The second at which each frame is shown. It is never empty."""
-        times = self.case.analysis.times if self.case else self.video.times if self.video else []
-        return np.asarray(times) if len(times) else np.zeros(1)
+        times = self.case.analysis.times if self.case else self.video.times if self.video else np.zeros(0)
+        return times if len(times) else np.zeros(1)
 
     @property
     def shown_seconds(self) -> float:

@@ -14,6 +14,7 @@ from framewitness_desktop.preferences import recent_files
 from framewitness_desktop.widgets import column, label, row
 
 SAMPLE = Path(str(files("framewitness_resources") / "samples" / "synthetic-portrait.mp4"))
+"""A short clip of our own making, for someone who has no video at hand."""
 _MAX_LISTED = 5
 """Of autosaves, and of recent files: both lists together must fit on a screen 768 pixels high."""
 

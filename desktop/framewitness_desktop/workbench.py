@@ -55,8 +55,8 @@ class Workbench(QMainWindow):
         pictures.setSizes([10_000, 10_000])  # Only their ratio counts.
         self._centre = column(pictures, spacing=0)
         self._centre.setStretch(0, 1)
-        self.setCentralWidget(QWidget())
-        self.centralWidget().setLayout(self._centre)
+        self.setCentralWidget(centre := QWidget())
+        centre.setLayout(self._centre)
 
         self.timeline, self.verdict, self.people = Timeline(session), VerdictPanel(session), PeoplePanel(session)
         self.face, self.gallery, self.file = FacePanel(session), GalleryPanel(session), FilePanel(session)

@@ -9,6 +9,8 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 
+from framewitness import examine
+from framewitness.case.file import save_case
 from framewitness.case.model import Case
 from framewitness.declaration import Analyzer, Reads
 from framewitness.evidence.face.declarations import FACE
@@ -16,6 +18,8 @@ from framewitness.modalities import ANALYZERS
 from framewitness.present.wording import signed
 from framewitness.records import Evidence, Finding, Fit, Outcome, Skill, Stretch
 from framewitness_desktop.timeline.painter import TimelinePainter
+from toy_analyzers import LOUDNESS
+from videos import ffmpeg
 from windows import click_item, settle, texts
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -85,10 +89,23 @@ def test_another_questions_evidence_follows_the_playhead(qtbot, window, show_cas
     assert window.session.case.verdict.questions["scene"].outcome == Outcome.NOT_ASSESSED
 
 
+def test_a_later_releases_case_of_a_sound_file_opens(qtbot, window, lanes, tmp_path, monkeypatch):
+    ffmpeg("-f", "lavfi", "-i", "sine=duration=3", tmp_path / "note.wav")
+    with monkeypatch.context() as later:
+        later.setitem(ANALYZERS, LOUDNESS.name, LOUDNESS)
+        save_case(examine(tmp_path / "note.wav"), tmp_path / "note.fwcase")
+    window.open(tmp_path / "note.fwcase")
+    workbench = window.workbench
+    qtbot.waitUntil(lambda: "Loudness" in lanes)
+    assert workbench.view.placeholder == "This file holds only sound."
+    assert workbench.verdict.rows["loudness"].switch.isVisible() and not window.commands["play"].isEnabled()
+
+
 def test_each_finding_is_a_click_from_its_moment(qtbot, window, show_case, case):
     findings = Finding("freeze", 1.2, 1.4, "<b>Frozen</b>."), Finding("jump_cut", 0.4, 0.4, "A jump.", ("editing",))
     listed = show_case(Case(replace(case.analysis, findings=findings), case.video)).verdict.findings
     assert listed.isVisible() and "editing" in listed.item(0).text() and "<b>Frozen</b>" in listed.item(1).text()
+    qtbot.waitUntil(lambda: listed.viewport().rect().contains(listed.visualItemRect(listed.item(1)).bottomLeft()))
     for position, frame in (1, 30), (0, 10):
         click_item(qtbot, listed, position)
         assert window.session.frame == frame

@@ -4,10 +4,10 @@ import shutil
 
 import cv2
 import numpy as np
-from content_credentials import identity, picture, sign
 from PIL import Image
 from PySide6.QtCore import QPointF
 
+from content_credentials import AUTHORITY, picture, sign
 from framewitness import examine
 from framewitness_desktop.dialogs.trust import TrustDialog
 from videos import altered, face_frames, ffmpeg, portrait, write
@@ -68,6 +68,13 @@ def test_frames_that_change_size(qtbot, window, show_case, tmp_path):
         assert window.session.image.shape == shape
 
 
+def test_a_face_that_is_zoomed_out_of_sight_takes_its_label_with_it(window, workbench):
+    window.session.select("face", 2)
+    window.commands["zoom_face"].trigger()
+    box = window.session.person.track.boxes[window.session.row]
+    assert changed_area(workbench, window.commands["boxes"].trigger)[0] > box[0] - 3
+
+
 def test_the_queue_takes_files_by_content(qtbot, window, faceless_clip, tmp_path):
     shutil.copy(faceless_clip, tmp_path / "clip.download")
     drop(window, tmp_path)
@@ -77,9 +84,8 @@ def test_the_queue_takes_files_by_content(qtbot, window, faceless_clip, tmp_path
 
 
 def test_a_trust_list_chosen_in_the_window_confirms_a_signer(qtbot, window, typed, tmp_path, monkeypatch):
-    authority = identity("Press Authority")
-    (tmp_path / "list.pem").write_bytes(authority.pem)
-    (tmp_path / "signed.jpg").write_bytes(sign(picture(), signer=identity("Daily Paper", authority))[0])
+    (tmp_path / "list.pem").write_bytes(AUTHORITY.pem)
+    (tmp_path / "signed.jpg").write_bytes(sign(picture())[0])
     drop(window, tmp_path / "signed.jpg")
     settle(qtbot, window)
     assert "not confirmed" in window.workbench.verdict.credentials.text()
@@ -89,10 +95,10 @@ def test_a_trust_list_chosen_in_the_window_confirms_a_signer(qtbot, window, type
         dialog.choose_button.click()
         assert "not a trust list" in dialog.status.text() and dialog.names.count() == 0
         dialog.choose_button.click()
-        return "Press Authority" in dialog.names.item(0).text()
+        return "Example Authority" in dialog.names.item(0).text()
 
     monkeypatch.setattr(TrustDialog, "exec", use)
     window.commands["trusted_signers"].trigger()
     settle(qtbot, window)
     summary = window.workbench.verdict.credentials.text()
-    assert "Daily Paper" in summary and "not confirmed" not in summary
+    assert "Example News Agency" in summary and "not confirmed" not in summary

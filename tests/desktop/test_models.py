@@ -1,12 +1,12 @@
 from dataclasses import replace
 
-from framewitness.present.lanes import lanes_of
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox
 
 from checkpoints import published_resnet
 from framewitness.modalities import ANALYZERS
 from framewitness.models import store
+from framewitness.present.lanes import lanes_of
 from framewitness_desktop.dialogs.models import ModelsDialog, offer_backbones
 
 ANALYSE = "Analyse with the ticked models"

@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from framewitness.present.answers import flagged_segments
 from PySide6.QtWidgets import QInputDialog
 
+from framewitness.present.answers import flagged_segments
 from framewitness_desktop.commands.base import SEPARATOR, Command, Menu, has_either, has_video
 from framewitness_desktop.playback.navigation import neighbour, parse_position
 from framewitness_desktop.workbench import Workbench

@@ -5,13 +5,13 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from framewitness.models.hub import BACKBONES
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QPushButton, QTreeWidget, QTreeWidgetItem, QWidget
 
 from framewitness.errors import sentence
 from framewitness.modalities import required_backbones
 from framewitness.models import store
+from framewitness.models.hub import BACKBONES
 from framewitness.models.published import PRESETS
 from framewitness.models.registry import GROUPS, MODELS, expand_presets
 from framewitness_desktop.dialogs.messages import confirm

@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 import numpy as np
-from framewitness.present.colours import ORANGE
-from framewitness.present.figures import signed
 
 from framewitness.declaration import Analyzer
 from framewitness.present.charts import Chart, Curve, charts
+from framewitness.present.colours import ORANGE
+from framewitness.present.figures import signed
 from framewitness.present.wording import as_sentence, evidence_text
 from framewitness.records import Person, Subject
 from framewitness_desktop.panels.base import Panel

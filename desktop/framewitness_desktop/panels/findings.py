@@ -16,9 +16,10 @@ class FindingsList(QListWidget):
     """As tall as its findings need, and hidden while there are none."""
 
     def __init__(self, session: Session) -> None:
-        super().__init__(wordWrap=True)
+        super().__init__()
         self._session, self._findings = session, list[Finding]()
         self.setAccessibleName("Findings")
+        self.setWordWrap(True)
         self.setAlternatingRowColors(True)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
@@ -41,6 +42,8 @@ class FindingsList(QListWidget):
         self._fit_height()
 
     def _fit_height(self) -> None:
+        """Only the laid-out rows know their height, which depends on where their text wraps."""
+        self.doItemsLayout()
         rows = range(min(self.count(), _MAX_HEIGHT_LINES))
-        needed = sum(map(self.sizeHintForRow, rows)) + 2 * self.frameWidth()
+        needed = sum(self.visualItemRect(self.item(row)).height() for row in rows) + 2 * self.frameWidth()
         self.setFixedHeight(min(needed, _MAX_HEIGHT_LINES * self.fontMetrics().height()))

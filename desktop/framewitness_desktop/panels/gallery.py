@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 import numpy as np
-from framewitness.present.figures import signed
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
@@ -13,6 +12,7 @@ from framewitness.case.locate import open_video
 from framewitness.fusion.verdict import frame_lrs
 from framewitness.media import pictures
 from framewitness.media.crop import crop, upright_view
+from framewitness.present.figures import signed
 from framewitness_desktop.background import Background
 from framewitness_desktop.panels.base import Panel
 from framewitness_desktop.session import Session

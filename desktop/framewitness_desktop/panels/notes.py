@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from framewitness.present.figures import timecode
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QInputDialog, QLineEdit, QListWidget, QListWidgetItem, QPushButton
 
 from framewitness.case.state import Annotation
+from framewitness.present.figures import timecode
 from framewitness_desktop.panels.base import Panel
 from framewitness_desktop.session import Session
 from framewitness_desktop.widgets import column, make, row

@@ -1,12 +1,12 @@
 """Everyone in the clip, each with their own verdict."""
 
 import numpy as np
-from framewitness.present.figures import signed
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from framewitness.present import wording
+from framewitness.present.figures import signed
 from framewitness_desktop.panels.base import Panel
 from framewitness_desktop.session import Session
 from framewitness_desktop.widgets import column, make, pixmap

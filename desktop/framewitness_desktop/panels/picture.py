@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 
 import numpy as np
-from framewitness.present.colours import GREEN
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from framewitness.present.colours import GREEN
 from framewitness.records import Box
 from framewitness_desktop.widgets import qimage
 

@@ -6,13 +6,13 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from framewitness.present.figures import signed
 from PySide6.QtCore import QSize, Qt, QUrl, Signal
 from PySide6.QtGui import QDesktopServices, QIcon
 from PySide6.QtWidgets import QHeaderView, QProgressBar, QPushButton, QTreeWidget, QTreeWidgetItem, QWidget
 
 from framewitness.batch import Batch, Row, local_runner
 from framewitness.isolation import Worker
+from framewitness.present.figures import signed
 from framewitness.present.wording import TITLES
 from framewitness.records import Options
 from framewitness.storage import data_folder

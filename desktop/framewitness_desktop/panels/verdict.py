@@ -1,8 +1,5 @@
 """The verdict, what each modality adds to it, and the analyst's switches."""
 
-from framewitness.present.answers import answers, verdict_on
-from framewitness.present.colours import BLUE, GREY, ORANGE, OUTCOME_COLOURS
-from framewitness.present.figures import STRONG_ABOVE, signed
 from PySide6.QtCore import QRectF, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFrame, QLabel, QPushButton, QScrollArea, QSizePolicy, QWidget
@@ -12,6 +9,9 @@ from framewitness.case.state import MAX_WEIGHT
 from framewitness.declaration import Analyzer
 from framewitness.fusion.verdict import NO_SIGNS_AT, SIGNS_AT, has_skill
 from framewitness.present import wording
+from framewitness.present.answers import answers, verdict_on
+from framewitness.present.colours import BLUE, GREY, ORANGE, OUTCOME_COLOURS
+from framewitness.present.figures import STRONG_ABOVE, signed
 from framewitness.records import Settings, Subject
 from framewitness_desktop.panels.base import Panel
 from framewitness_desktop.panels.findings import FindingsList
@@ -102,7 +102,7 @@ class VerdictPanel(Panel):
         super().__init__(session)
         self.headline, self.figure = label(scale=1.5, bold=True), label(dim=True, wrap=False)
         self.explanation, self.default, self.credentials = label(), label(bold=True), label(bold=True)
-        self.history, self.caveats = label(scale=0.9, bold=True), label(scale=0.9)
+        self.history, self.caveats = label(scale=0.9), label(scale=0.9)
         self.scale = RatioBar((NO_SIGNS_AT, SIGNS_AT))
         self.scale.setToolTip("The marks are the limits for “no signs found”, zero, and “signs of manipulation”.")
         self.findings, self._findings_heading = FindingsList(session), label("Findings", bold=True)

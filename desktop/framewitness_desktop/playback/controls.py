@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 
-from framewitness.present.figures import timecode
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QComboBox, QSizePolicy, QSlider, QToolBar, QWidget
 
 from framewitness.models.registry import DETECTORS, MODELS
+from framewitness.present.figures import timecode
 from framewitness.present.wording import model_label
 from framewitness_desktop.playback.heatmaps import Heatmaps
 from framewitness_desktop.playback.player import SPEEDS, Player

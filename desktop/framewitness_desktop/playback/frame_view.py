@@ -1,12 +1,12 @@
 """The evidence's frame, with faces, heat and annotations on it."""
 
-from framewitness.present.overlay import frame_overlay
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter, QTransform
 
+from framewitness.present.overlay import frame_overlay
 from framewitness.records import Person
 from framewitness_desktop.playback.heatmaps import Heatmaps
-from framewitness_desktop.playback.overlay import draw_heat_legend, draw_labels, draw_strokes
+from framewitness_desktop.playback.overlay import draw_heat_legend, draw_overlay
 from framewitness_desktop.playback.viewer import Viewer, Zoom
 from framewitness_desktop.session import Session
 from framewitness_desktop.widgets import qimage
@@ -46,6 +46,8 @@ class FrameView(Viewer):
     def _show_frame(self) -> None:
         lost = self._session.video_is_lost
         self.placeholder = "The video was not found, so only key frames can be shown. Use File > Locate video." * lost
+        if self._session.case and not self._session.case.analysis.source.has_pictures:
+            self.placeholder = "This file holds only sound."
         self.show_image(self._session.image, "Key frame kept in the case" * lost)
 
     def _people_on_screen(self) -> list[tuple[Person, int]]:
@@ -70,9 +72,12 @@ class FrameView(Viewer):
                 painter.drawImage(placement.mapRect(QRectF(left, top, side, side)), qimage(heat.rgba(_HEAT_PIXELS)))
         painter.setOpacity(1)
         overlay = frame_overlay(
-            case.state, self._session.shown_frame, 1 / placement.m11(), self._boxes_shown, selected and selected.id
+            case.state,
+            self._session.shown_frame,
+            1 / placement.m11(),
+            self._boxes_shown,
+            selected.id if selected else None,
         )
-        draw_strokes(painter, overlay.strokes, placement)
-        draw_labels(painter, overlay.labels, placement)
+        draw_overlay(painter, overlay, placement)
         if on_screen and self._heatmaps.visible:
             draw_heat_legend(painter, self._heatmaps.computing)

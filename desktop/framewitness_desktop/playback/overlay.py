@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 
 import numpy as np
-from framewitness.present.overlay import Label, Stroke
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen, QTransform
+from PySide6.QtCore import QMarginsF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF, QTransform
 
 from framewitness.media.heat import PALETTE
+from framewitness.present.overlay import Overlay, Stroke
 from framewitness_desktop.widgets import qimage
 
 MARGIN_PIXELS = 6
@@ -16,26 +16,36 @@ _PLATE_COLOUR = QColor(0, 0, 0, 180)
 """Behind text: dark enough for white letters on any picture, which still shows through."""
 _MAX_LABEL_SHARE = 0.7
 """A label wraps at this share of the viewer's width, so that it never covers the whole picture."""
+_LABEL_REACH = QMarginsF(4, 4, 4, 4)
+"""In screen pixels. A label that is anchored this near to a shape belongs to it."""
 _LEGEND_BAR_PIXELS = 70
 """The length of the heat legend's colour scale."""
 _WRAPPED = Qt.AlignmentFlag.AlignLeft | Qt.TextFlag.TextWordWrap
 _PEN_STYLES = {"solid": Qt.PenStyle.SolidLine, "dotted": Qt.PenStyle.DotLine, "dashed": Qt.PenStyle.DashLine}
 
 
+def _polygon(stroke: Stroke) -> QPolygonF:
+    return QPolygonF([QPointF(x, y) for x, y in stroke.points])
+
+
 def draw_strokes(painter: QPainter, strokes: Iterable[Stroke], placement: QTransform) -> None:
     """`placement` maps the picture's pixels to the widget's."""
     for stroke in strokes:
         painter.setPen(QPen(QColor(stroke.colour), stroke.width, _PEN_STYLES[stroke.style], Qt.PenCapStyle.RoundCap))
-        painter.drawPolyline([placement.map(QPointF(x, y)) for x, y in stroke.points])
+        painter.drawPolyline(placement.map(_polygon(stroke)))
 
 
-def draw_labels(painter: QPainter, labels: Iterable[Label], placement: QTransform) -> None:
-    """Those without an anchor are stacked from the bottom left corner upwards."""
-    floor = float(painter.window().height() - MARGIN_PIXELS)
-    for label in labels:
+def draw_overlay(painter: QPainter, overlay: Overlay, placement: QTransform) -> None:
+    """A label is kept in view only while its shape is, or it would seem to name whatever lies at the edge."""
+    draw_strokes(painter, overlay.strokes, placement)
+    window = QRectF(painter.window())
+    shapes = [placement.map(_polygon(stroke)).boundingRect() + _LABEL_REACH for stroke in overlay.strokes]
+    labelled = [window, *(shape for shape in shapes if shape.intersects(window))]
+    floor = window.height() - MARGIN_PIXELS
+    for label in overlay.labels:
         if label.anchor is None:
             floor -= draw_label(painter, QPointF(MARGIN_PIXELS, floor), label.text, above=True) + 2
-        else:
+        elif any(area.contains(placement.map(QPointF(*label.anchor))) for area in labelled):
             draw_label(painter, placement.map(QPointF(*label.anchor)), label.text, label.above)
 
 

@@ -4,11 +4,11 @@ from enum import StrEnum
 
 import cv2
 import numpy as np
-from framewitness.present.overlay import shape_strokes
 from PySide6.QtCore import QObject, QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QTransform, QWheelEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from framewitness.present.overlay import shape_strokes
 from framewitness.records import Box
 from framewitness_desktop.playback.overlay import MARGIN_PIXELS, draw_label, draw_strokes
 from framewitness_desktop.widgets import WHEEL_NOTCH, qimage

@@ -3,19 +3,19 @@
 from dataclasses import dataclass
 
 import numpy as np
-from framewitness.present.answers import flagged_segments
-from framewitness.present.colours import BLUE, GREY, ORANGE, PINK, YELLOW
-from framewitness.present.figures import timecode
-from framewitness.present.lanes import Lane
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPalette
 
 from framewitness.case.state import State
+from framewitness.present.answers import flagged_segments
+from framewitness.present.colours import BLUE, GREY, ORANGE, PINK, YELLOW
+from framewitness.present.figures import timecode
+from framewitness.present.lanes import Lane
 from framewitness.records import Analysis, Subject
 from framewitness.series import stretches
 from framewitness_desktop.widgets import qimage
 
-_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+_LEFT_ALIGNED = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RULER_STEPS = (0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600, 7200)
 """Round numbers of seconds. The ruler takes the first that leaves room for its labels."""
 _LABEL_WIDTH = 5.5
@@ -41,12 +41,15 @@ class Axis:
 
 
 def _translucent(colour: str | QColor, alpha: int) -> QColor:
+    """`alpha` runs from 0, which is invisible, to 255."""
     result = QColor(colour)
     result.setAlpha(alpha)
     return result
 
 
 class TimelinePainter:
+    """Each public method paints one or more rows, below those painted before."""
+
     def __init__(
         self, painter: QPainter, palette: QPalette, axis: Axis, edges: np.ndarray, height: int, top: float = 0
     ) -> None:
@@ -60,7 +63,7 @@ class TimelinePainter:
         painter, axis = self._painter, self._axis
         painter.setClipping(False)
         painter.setPen(self._palette.placeholderText().color() if dim else self._palette.text().color())
-        painter.drawText(QRectF(6, self.top, axis.left - 8, height), _LEFT, name)
+        painter.drawText(QRectF(6, self.top, axis.left - 8, height), _LEFT_ALIGNED, name)
         area, self.top = QRectF(axis.left, self.top, axis.right - axis.left, height), self.top + height
         painter.fillRect(QRectF(0, round(self.top) - 1, axis.right, 1), _translucent(GREY, 50))
         painter.setClipRect(QRectF(axis.left, 0, axis.right - axis.left, self._height))
@@ -80,8 +83,8 @@ class TimelinePainter:
         self._painter.setPen(self._palette.placeholderText().color())
         for moment in np.arange(np.floor(axis.start / step), axis.end / step) * step:
             self._painter.fillRect(QRectF(axis.x(moment), 2, 1, area.height() - 2), QColor(GREY))
-            words = timecode(moment)[: -2 if step < 1 else -4]
-            self._painter.drawText(QRectF(axis.x(moment) + 4, 0, 100, area.height()), _LEFT, words)
+            text = timecode(moment)[: -2 if step < 1 else -4]
+            self._painter.drawText(QRectF(axis.x(moment) + 4, 0, 100, area.height()), _LEFT_ALIGNED, text)
 
     def thumbnails(self, analysis: Analysis) -> None:
         area = self._next_row(_THUMBNAIL_HEIGHT * self._line_height)
@@ -103,9 +106,9 @@ class TimelinePainter:
                 tint, bar = (self._span(segment.first, segment.last, top, height) for height in (below, 5))
                 painter.fillRect(tint, _translucent(ORANGE, 28 * own))
                 painter.fillRect(bar, _translucent(ORANGE, 255 if own else 120))
-        broken = np.zeros(len(analysis.times), bool)
-        broken[analysis.damaged] = True
-        for first, last in stretches(broken):
+        damaged = np.zeros(len(analysis.times), bool)
+        damaged[analysis.damaged] = True
+        for first, last in stretches(damaged):
             painter.fillRect(self._span(first, last, top, below), _translucent(PINK, 90))
         for x in np.unique(np.round([self._axis.x(self._edges[cut]) for cut in analysis.cuts])):
             painter.fillRect(QRectF(x, top, 1, below), _translucent(GREY, 170))
@@ -119,10 +122,10 @@ class TimelinePainter:
         unit = (self._height - self.top) / max(1, sum(lane.height for lane in lanes))
         for lane in lanes:
             area = self._next_row(unit * lane.height, lane.name, lane.dim)
-            if lane.values is not None:
+            if lane.values is not None and len(lane.values):
                 self._bars(lane, lane.values, area)
                 self._painter.setPen(self._palette.text().color())
-            self._painter.drawText(area.adjusted(4, 0, 0, 0), _LEFT, lane.reason)
+            self._painter.drawText(area.adjusted(4, 0, 0, 0), _LEFT_ALIGNED, lane.reason)
 
     def _bars(self, lane: Lane, values: np.ndarray, area: QRectF) -> None:
         """Each column of pixels shows the extremes of its frames, so that a short spike survives zooming out."""

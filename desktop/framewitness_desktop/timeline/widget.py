@@ -4,17 +4,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import numpy as np
-from framewitness.present.lanes import lanes_of
 from PySide6.QtCore import QEvent, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPixmap, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
 from framewitness.media.index import frame_at, frame_step
 from framewitness.modalities import questions
+from framewitness.present.lanes import lanes_of
 from framewitness_desktop.session import Session
 from framewitness_desktop.timeline.painter import Axis, TimelinePainter
 from framewitness_desktop.widgets import WHEEL_NOTCH
 
+_FIXED_LINES = 6
+"""Lines of text that the ruler, the thumbnails, the marks and the lanes of detectors and integrity take."""
 _MIN_VISIBLE_FRAMES = 12
 """The deepest zoom, at which each frame is already a wide block."""
 _WHEEL_ZOOM_STEP, _WHEEL_SCROLL_SHARE = 1.3, 0.1
@@ -42,16 +44,23 @@ class Timeline(QWidget):
             "Integrity dips where a black, frozen or smeared frame is given less weight.\n"
             "Wheel: zoom. Shift+wheel: scroll. Shift+drag: mark a range."
         )
-        self.setMinimumHeight(13 * self.fontMetrics().height())
+        self._make_room_for_lanes()
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         session.opened.connect(self.fit)
+        session.modalities_changed.connect(self._make_room_for_lanes)
         session.changed.connect(self._on_change)
         session.subject_selected.connect(self._redraw_lanes)
         session.moved.connect(self._follow_playhead)
 
     def sizeHint(self) -> QSize:
-        return QSize(800, 15 * self.fontMetrics().height())
+        return QSize(800, self.minimumHeight())
+
+    def _make_room_for_lanes(self) -> None:
+        """A line of text for each modality, and two for each question's own lane."""
+        analyzers = self._session.modalities.values()
+        lines = _FIXED_LINES + len(analyzers) + 2 * len({analyzer.question for analyzer in analyzers})
+        self.setMinimumHeight(lines * self.fontMetrics().height())
 
     @property
     def axis(self) -> Axis:
