@@ -15,6 +15,7 @@ from framewitness.fusion.calibration import keep_calibrations
 from framewitness.media import Sound, Video
 from framewitness.modalities import ANALYZERS, modalities
 from framewitness.pipeline import Run, fingerprint, regroup
+from framewitness.present.lanes import lanes_of
 from framewitness.records import Calibration, Fit, Options, Outcome, Regrouping, Skill
 from toy_analyzers import FILE_NAME, FLASHES, LOUDNESS, REDNESS
 from videos import face_frames, ffmpeg, numbered, write
@@ -55,7 +56,7 @@ def csv_rows(case, folder):
     return list(csv.DictReader((folder / "frames.csv").read_text("utf-8-sig").splitlines()))
 
 
-def test_a_new_modality_gets_its_switch_json_csv_column_and_report_section(add, face_clip, command, tmp_path):
+def test_a_new_modality_gets_its_switch_lane_json_csv_column_and_report_section(add, face_clip, command, tmp_path):
     usual = examine(face_clip).verdict.log10_lr
     add(REDNESS)
     printed = command("analyze", face_clip, "--json", "--without", "redness", "--case", tmp_path / "a.fwcase")[1]
@@ -65,6 +66,8 @@ def test_a_new_modality_gets_its_switch_json_csv_column_and_report_section(add, 
     assert summary["people"][0]["mean_redness"] == pytest.approx(evidence.features["mean"], abs=1e-4)
     assert "Redness is a toy." in summary["caveats"]
     assert case.default_verdict.log10_lr == usual, "it has no weight until it is calibrated"
+    lanes = {lane.name: lane for lane in lanes_of(case.state, case.analysis.people[0])}
+    assert lanes["Redness"].values == pytest.approx(evidence.series["score"])
     column = [float(row["redness"]) for row in csv_rows(case, tmp_path)]
     assert column == pytest.approx(evidence.series["score"], abs=1e-3)
     text = report_text(case, tmp_path)
@@ -74,8 +77,7 @@ def test_a_new_modality_gets_its_switch_json_csv_column_and_report_section(add, 
 def test_a_case_from_a_release_with_more_analyzers_opens_and_shows(add, face_clip, monkeypatch, tmp_path):
     add(REDNESS)
     save_case(examine(face_clip), tmp_path / "a.fwcase")
-    monkeypatch.undo()
-    monkeypatch.setenv("FRAMEWITNESS_DATA", str(tmp_path))
+    monkeypatch.delitem(ANALYZERS, "redness")
     case = open_case(tmp_path / "a.fwcase")
     assert "redness" not in modalities() and modalities(case.analysis)["redness"].title == "Redness"
     case.switch("redness", on=False)

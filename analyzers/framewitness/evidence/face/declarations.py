@@ -27,8 +27,11 @@ SPATIAL = Analyzer(
     "framewitness.evidence.face.spatial:SpatialExtractor",
     FACE,
     charts=(ChartSpec("Detector score (higher is more suspect)", per_detector=True),),
+    # Both features run from 0 to 1: softness up to the worst blur that is still judged, integrity up to intact frames.
     caveats=(
-        Caveat("The face is soft or heavily compressed, which makes the detectors less reliable.", "softness", 0.4),
+        Caveat(
+            "The face is soft or heavily compressed, which makes the detectors less reliable.", "softness", above=0.4
+        ),
         Caveat("Many frames are black, frozen or smeared, and were given less weight.", "integrity", below=0.7),
     ),
 )
