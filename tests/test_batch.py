@@ -164,7 +164,7 @@ def test_an_interrupted_batch_lists_what_it_finished(folder, tmp_path):
 
 
 @pytest.mark.parametrize(("fault", "cause"), [("idle", "no workers"), ("closed", "was lost")])
-def test_a_cluster_that_cannot_go_on_says_so_and_keeps_the_results(fault, cause, folder, tmp_path, monkeypatch):
+def test_a_cluster_that_cannot_go_on_says_so_and_keeps_the_results(fault, cause, folder, tmp_path, monkeypatch, caplog):
     monkeypatch.setattr(runners, "NO_WORKERS_SECONDS", 0 if fault == "idle" else 60)
     monkeypatch.setattr(runners, "SCHEDULER_SECONDS", 2)
     options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "protocol": "tcp://"}
@@ -183,7 +183,7 @@ def test_a_cluster_that_cannot_go_on_says_so_and_keeps_the_results(fault, cause,
 
         with pytest.raises(FramewitnessError, match=cause) as failure:
             list(Batch(folder, tmp_path / "out", Options()).run(runner))
-    assert failure.value.code == ErrorCode.SCHEDULER_UNAVAILABLE
+    assert failure.value.code == ErrorCode.SCHEDULER_UNAVAILABLE and "Traceback" not in caplog.text
     assert [row["file"] for row in table(tmp_path / "out") if row["case"]] == ["'=pair.MP4"]
 
 

@@ -4,6 +4,7 @@ import io
 import logging
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -100,13 +101,22 @@ def cluster_runner(scheduler: str | None = None, workers: int = 2) -> Runner:
         )
 
     def run(tasks: Sequence[Task]) -> Iterator[Update]:
-        from distributed.utils import silence_logging_cmgr
-
-        # Dask logs tracebacks for every failure that is reported here in a sentence.
-        with silence_logging_cmgr(logging.CRITICAL), _connect(scheduler, workers) as client:
+        with _quiet_dask(), _connect(scheduler, workers) as client:
             yield from _collect(client, tasks, scheduler or "this computer")
 
     return run
+
+
+@contextmanager
+def _quiet_dask() -> Iterator[None]:
+    """Dask logs a traceback for each failure that is reported here in a sentence."""
+    import distributed  # Its import sets the levels of these two loggers.
+
+    with ExitStack() as restore:
+        for logger in map(logging.getLogger, (distributed.__name__, distributed.client.__name__)):
+            restore.callback(logger.setLevel, logger.level)
+            logger.setLevel(logging.CRITICAL)
+        yield
 
 
 def _connect(scheduler: str | None, workers: int) -> "distributed.Client":
