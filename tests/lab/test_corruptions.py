@@ -5,12 +5,13 @@ import numpy as np
 import pytest
 
 from framewitness.lab.data.corruptions import LEVELS, Corruption, Stream, damaged, hit_frames
+from framewitness.lab.data.extract import boxes_of
 from framewitness.lab.data.manifest import Clip
 from framewitness.lab.data.splits import sample
 from framewitness.lab.data.yuv import from_codec, to_codec
 from framewitness.lab.evaluate import robustness
 from framewitness.media import Video
-from videos import face_frames, number_of, numbered, write
+from videos import face_frames, ffmpeg, number_of, numbered, portrait, write
 
 STREAM = Stream(Fraction(25), 600_000)
 
@@ -75,3 +76,13 @@ def test_a_sample_is_balanced_and_does_not_depend_on_order(tmp_path):
     clips = [Clip(tmp_path / f"{number}.mp4", number >= 12) for number in range(50)]
     assert sample(clips, 20) == sample(clips[::-1], 20) and sum(clip.fake for clip in sample(clips, 20)) == 10
     assert sum(clip.fake for clip in sample(clips, 40)) == 28
+
+
+def test_a_clip_that_grows_is_corrupted_at_its_largest_and_tracked_at_one_size(tmp_path, command):
+    parts = [write(tmp_path / f"{side}.mp4", [portrait(1, side)] * count) for side, count in [(128, 3), (256, 6)]]
+    (clip := tmp_path / "grows.264").write_bytes(
+        b"".join(ffmpeg("-i", p, "-c", "copy", "-f", "h264", "-") for p in parts)
+    )
+    assert command("corrupt", clip, tmp_path / "out.mp4", "--kind", "black")[0] == 0
+    assert [frame.size for frame in Video(tmp_path / "out.mp4").frames()] == [(256, 256)] * 9
+    assert boxes_of(Clip(clip, False)).frames.tolist() == list(range(3, 9))

@@ -1,6 +1,5 @@
 """Learn which movements of the mouth go with which sounds, by regularised canonical correlation."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -42,7 +41,7 @@ def fit_sync(clips: Sequence[Clip], _: np.random.Generator) -> dict[str, np.ndar
     pairs, shares = [], []
     for clip, sequence in gather(aligned_sequence_of, clips, 2).items():
         sound = Video(clip.path).sound
-        soundtrack = Soundtrack(sound.chunks(0, math.inf, SOUND_RATE) if sound else ())
+        soundtrack = Soundtrack(sound.chunks(0, sequence.times[-1] + 1, SOUND_RATE) if sound else ())
         bands = np.array([soundtrack.at(time) for time in sequence.times])
         if (
             np.ptp(sequence.times) >= sync.MIN_RUN_SECONDS
