@@ -23,8 +23,8 @@ PULSE_COLOUR = np.array([0.33, 0.77, 0.53], np.float32) / 0.77
 
 def write(path, images, times=None, fps=25, codec="libx264", pixels="yuv420p", sound=None, **options):
     """`times` gives each frame's own timestamp; `sound` is mono at 16 kHz."""
-    if codec == "libx264":
-        options = {"crf": "16", "preset": "veryfast", **options}
+    if codec == "libx264":  # Its processor-specific code gives other bytes from run to run.
+        options = {"crf": "16", "preset": "veryfast", "x264-params": "cpu-independent=1", **options}
     with open(path, "wb") as file, av.open(file, "w", {".mkv": "matroska"}.get(path.suffix, "mp4")) as output:  # noqa: PTH123
         stream = output.add_stream(codec, fps, options)
         stream.pix_fmt, stream.thread_count = pixels, 1

@@ -46,6 +46,3 @@ def stretches(flags: np.ndarray) -> list[tuple[int, int]]:
 def weighted_moving_mean(values: np.ndarray, weights: np.ndarray, times: np.ndarray, seconds: float) -> np.ndarray:
     """`moving_mean`, with each value counting by its weight."""
     return moving_mean(values * weights, times, seconds) / moving_mean(values * 0 + weights, times, seconds)
-
-
-bridge, spread = interpolate_runs, evenly_spaced  # OLD

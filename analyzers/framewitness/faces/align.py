@@ -55,6 +55,3 @@ def _warp(image: np.ndarray, matrix: np.ndarray, size: int) -> np.ndarray:
     if blur_variance > 0.05:
         patch = cv2.GaussianBlur(patch, (0, 0), blur_variance**0.5)
     return cv2.warpAffine(patch, matrix, (size, size), flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
-
-
-SIZE, stabilised, mouth_view = ALIGNED_SIZE, aligned_face, aligned_mouth  # OLD

@@ -71,7 +71,3 @@ class ClarityWindow:
 
     def latest_is_clear(self) -> bool:
         return bool(len(self.clear_among_latest(1)))
-
-
-SPAN, detail, shortfall = CLARITY_FRAMES, fine_detail, detail_loss  # OLD
-is_clear = lambda details: bool(detail_loss(np.fromiter(details, float))[-1] <= 1)  # noqa: E731  # OLD

@@ -135,6 +135,3 @@ def distinct_faces(candidates: Sequence[Detection], min_confidence: float) -> li
 def detect_faces(image: np.ndarray, min_size: float) -> list[Detection]:
     """Every upright face of about `min_size` pixels or more, largest first."""
     return distinct_faces(refine_faces(image, candidate_boxes(image, min_size)), MIN_CONFIDENCE)
-
-
-search, refine, stage, CONFIDENCE = detect_faces, refine_faces, mtcnn_stage, MIN_CONFIDENCE  # OLD

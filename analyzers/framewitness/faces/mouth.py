@@ -36,6 +36,3 @@ def opening_speed(features: np.ndarray) -> np.ndarray:
     """How fast the lower lip and chin move away from the upper lip, for each row of `mouth_features`."""
     down = features.reshape(-1, FEATURE_GROUPS, _ROWS, _COLUMNS)[:, _DOWNWARD_FLOW_GROUP, :, 1:]
     return down[:, 3:].mean(axis=(1, 2), dtype=float) - down[:, :2].mean(axis=(1, 2), dtype=float)
-
-
-GROUPS, mouth_of, describe = FEATURE_GROUPS, mouth_crop, mouth_features  # OLD

@@ -54,11 +54,6 @@ class FaceObservation:
         """The picture and the box from which to crop this face."""
         return upright_view(self.frame.image, self.face.box, self.face.roll)
 
-    piece = property(lambda self: self.tracklet)  # OLD
-    stable = property(lambda self: self.aligned)  # OLD
-    unfit = property(lambda self: self.quality)  # OLD
-    glimpse = property(lambda self: self.thumbnail)  # OLD
-
 
 class TrackedFrame(NamedTuple):
     frame: Frame

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from framewitness.faces.clarity import inner_face, sharpness  # noqa: F401  # OLD sharpness
+from framewitness.faces.clarity import inner_face
 from framewitness.faces.detect import Detection
 from framewitness.faces.follow import MIN_TRACKING_CONFIDENCE
 from framewitness.media import Frame
@@ -46,6 +46,3 @@ def unusable_reason(track: Track) -> str | None:
     if commonest == FaceQuality.SMALL:
         return f"the face is {np.median(track.sizes):.0f} px tall, and {MIN_FACE_SIZE} px are needed"
     return f"the face is {QUALITY_WORDS[commonest]}"
-
-
-SMALLEST, BLURRIEST, WORDS, main_fault = MIN_FACE_SIZE, MIN_SHARPNESS, QUALITY_WORDS, unusable_reason  # OLD

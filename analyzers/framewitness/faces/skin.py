@@ -13,4 +13,3 @@ SKIN_REGIONS: dict[str, Box] = {
     "Outer right cheek": (0.7, 0.46, 0.82, 0.64),
 }
 """As fractions of the aligned face. Left and right are the picture's."""
-REGIONS = SKIN_REGIONS  # OLD

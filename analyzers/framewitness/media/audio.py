@@ -148,7 +148,3 @@ class _Converter:
             mixed.sample_rate = frame.sample_rate
             for converted in self._resampler.resample(mixed):
                 yield converted.to_ndarray().reshape(-1, self._channels).copy()
-
-
-def sound(path, origin, start, end, rate, channels=1):  # type: ignore[no-untyped-def]  # OLD
-    return Sound(path, origin).chunks(start, end, rate, channels)  # OLD

@@ -110,6 +110,3 @@ def upright_view(image: np.ndarray, box: np.ndarray, roll: float) -> FaceView:
         return FaceView(image, box)
     rotation = rotation_around(box, roll, UPRIGHT_VIEW_SCALE)
     return FaceView(rotation.view(image), rotation.box_to_view(box))
-
-
-cut = cut_out  # OLD

@@ -62,9 +62,6 @@ class Video:
         self.adopt(reader.index.stamps)
         check_duration(self.times[-1], self.path)
 
-    has_audio = property(lambda self: self.sound is not None)  # OLD
-    origin = property(lambda self: self.sound.origins if self.sound else (0,))  # OLD
-
     def __enter__(self) -> Self:
         return self
 

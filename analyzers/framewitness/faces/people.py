@@ -1,4 +1,0 @@
-# OLD
-from framewitness.faces.identity import group_tracklets
-
-group = group_tracklets
