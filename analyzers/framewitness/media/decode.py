@@ -26,7 +26,8 @@ def decode_frames(
     """With the timestamp `skip_before`, earlier frames on which no other depends are not decoded."""
     codec, damaged, just_damaged = stream.codec_context, False, False
     # PyAV tells only the decoder's pixel aspect, which runs ahead of the frames. It changes only at key frames.
-    aspect, key_aspects, first = None, {}, True
+    key_aspects: dict[int | None, Fraction | None] = {}
+    aspect, first = None, True
     frame_threads = ThreadType.FRAME in codec.thread_type
     for packet in chain(packets(container, stream), [None]):
         early = skip_before is not None and packet is not None and packet.pts is not None and packet.pts < skip_before

@@ -21,7 +21,7 @@ _MAX_TAG_CHARACTERS, _MAX_TAGS = 500, 100
 def declared_rate(stream: av.VideoStream) -> float | None:
     """Frames a second. A bare stream has no container to say so, and its rate is the one in the codec's headers."""
     rate = stream.average_rate
-    if stream.container.format.flags & Flags.no_timestamps.value:
+    if stream.container.format.flags & Flags.no_timestamps.value:  # type: ignore[operator]
         rate = stream.guessed_rate if stream.codec_context.framerate else None
     return float(rate) if rate else None
 

@@ -55,7 +55,8 @@ class PillowReader(Reader):
         self._path = path
         animated = _is_animated_webp(head)
         if animated:  # Opening an animation sets memory aside for its whole canvas.
-            check_size(*(1 + int.from_bytes(head[start : start + 3], "little") for start in (24, 27)), path)
+            width, height = (1 + int.from_bytes(head[start : start + 3], "little") for start in (24, 27))
+            check_size(width, height, path)
         durations = _webp_durations(path) if animated else [0]
         self.index = PacketIndex(np.cumsum([0, *durations[:-1]], dtype=np.int64))
         self._transfer, self._primaries = (ColorTrc.UNSPECIFIED,) * 2 if animated else _colour_tags(path)
