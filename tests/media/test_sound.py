@@ -13,9 +13,8 @@ RATE = 8000
 TONE = 0.25 * np.sin(2 * np.pi * 500 * np.arange(RATE) / RATE)
 
 
-def heard(path, start=0, channels=1):
-    media = Media(path)
-    return np.concatenate(list(media.sound.chunks(start, media.duration, RATE, channels)))[:, 0]
+def heard(path, start=0):
+    return np.concatenate(list(Media(path).sound.chunks(start, np.inf, RATE)))[:, 0]
 
 
 def onsets(samples):

@@ -14,7 +14,7 @@ from framewitness.media.container import open_container, packets, sound_stream
 from framewitness.media.downmix import Downmixer
 from framewitness.media.errors import unreadable
 from framewitness.media.index import MAX_PAUSE_SECONDS
-from framewitness.media.limits import check_duration
+from framewitness.media.limits import MAX_SECONDS, check_duration
 
 _DRIFT_SECONDS = 0.03
 """Timestamps may wander so far before silence is put in or samples are dropped. Nobody sees such a lip-sync error."""
@@ -38,9 +38,10 @@ class Sound:
     def chunks(self, start: float, end: float, rate: int, channels: int = 1) -> Generator[np.ndarray, None, None]:
         """Unbroken float samples as (samples, channels) arrays, from `start` until `end` or until the sound stops.
 
-        Times are in seconds, and `channels` is 1 or 2. Sound that starts late or has holes is filled with silence.
+        Times are in seconds, `end` may be infinite, and `channels` is 1 or 2. Sound that starts late or has holes is
+        filled with silence.
         """
-        position, last, first = round(start * rate), round(end * rate), True
+        position, last, first = round(start * rate), round(min(end, 2 * MAX_SECONDS) * rate), True
         for time, samples in self._timed(start, rate, channels):
             gap = round(time * rate) - position
             if first or abs(gap) > _DRIFT_SECONDS * rate:
