@@ -47,7 +47,3 @@ def decode_frames(
             damaged = frame.is_corrupt or (damaged and (just_damaged or not frame.key_frame))
             just_damaged = first = False
             yield RawFrame(frame, damaged, aspect)
-
-
-def decode(container, stream):  # type: ignore[no-untyped-def]  # OLD
-    return (raw[:2] for raw in decode_frames(container, stream))  # OLD

@@ -12,7 +12,7 @@ from av.bitstream import BitStreamFilterContext
 
 from framewitness.lab.data.augment import temporal_blur
 from framewitness.lab.data.yuv import REPEATABLE_X264, from_codec, to_codec
-from framewitness.media.decode import decode
+from framewitness.media.decode import decode_frames
 
 GROUP = 32
 """Frames are corrupted in groups of this many. Half of each group are hit, but for black frames."""
@@ -121,7 +121,7 @@ def _shown(data: bytes, images: Sequence[np.ndarray], rate: Fraction) -> list[np
     with suppress(av.FFmpegError, IndexError), av.open(io.BytesIO(data), "r", "mpegts") as container:
         stream = container.streams.video[0]
         stream.thread_count = 1
-        for frame, _ in decode(container, stream):
+        for frame, *_ in decode_frames(container, stream):
             if frame.pts is not None and frame.width >= width and frame.height >= height:
                 number = round(frame.pts * (stream.time_base or 0) * rate) - _FIRST_STAMP
                 pictures[number] = from_codec(frame)[:height, :width]

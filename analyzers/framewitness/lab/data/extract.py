@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 SCALE = 1.3
 """Side of a stored crop, as a multiple of the face box's. It leaves room to shift and turn a network's crop."""
 MAX_SIDE = 288
-"""The most pixels along a stored crop's side, at which the largest network's input needs no enlarging."""
+"""The most pixels along a stored crop's side, which leaves the face about as large as `keen` reads it."""
 FACES_PER_CLIP = 12
 """Neighbouring frames are nearly alike, so more would add size and little variety."""
 MAX_FRAMES = 200

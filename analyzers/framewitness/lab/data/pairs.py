@@ -24,7 +24,7 @@ from framewitness.models.record import ModelRecord
 CROP_FRAMING = (0.82, 0.07)
 """Scale and drop of DFDC's crops against MTCNN's box: the medians over 80 of them."""
 CLIP_FRAMING = (extract.SCALE, 0.0)
-"""The same of the crops that are extracted from clips."""
+"""Scale and drop of the crops that are extracted from clips."""
 
 
 class Pair(NamedTuple):

@@ -16,7 +16,7 @@ from framewitness.lab.data.manifest import Clip
 from framewitness.spreadsheet import write_rows
 
 SHARES = {"train": 0.6, "val": 0.2, "test": 0.2}
-"""Of the clips, for each split."""
+"""The share of the clips that each split gets."""
 
 
 def _random_key(name: str) -> bytes:

@@ -28,7 +28,7 @@ SEVERITIES = (1, 2, 3)
 def robustness(
     clips: Sequence[Clip], clean: Sequence[Analysis | None], options: Options, calibration: Calibration
 ) -> dict[str, Any]:
-    """Each clip meets every corruption at every severity. The two patterns take positions, by clip and by severity."""
+    """Each clip meets every corruption at every severity. The two patterns take turns, by clip and by severity."""
     fake = np.array([clip.fake for clip in clips])
     if fake.all() or not fake.any():
         raise FramewitnessError("Measuring corruptions needs both real and fake clips.", ErrorCode.INVALID_DATA)

@@ -18,7 +18,7 @@ from framewitness.models.network import FaceNetwork, pool
 from framewitness.models.registry import detector
 
 MASK_LOSS_WEIGHT = 1.5
-"""Of the loss on each patch against the mask of a forged face, beside the loss on the whole face."""
+"""The weight of the loss on each patch against a forged face's mask, beside the loss on the whole face."""
 PATCH_DROP_UNTIL = 0.9
 """The share of a stage in which patches are dropped. The rest accustoms the network to whole faces."""
 

@@ -29,7 +29,7 @@ DETECTOR = "swift"
 FRAMES = 20
 """In each run that is trained on: a little more than the network reads at once, so that the start can vary."""
 MAX_CLIPS = 440
-"""Each clip costs twice `FRAMES` passes of the detector, and so small a network needs no more."""
+"""It bounds the time that extraction takes, since each clip costs twice `FRAMES` passes of the detector."""
 HARMLESS, RUINED = 2.0, 4.5
 """Root mean square changes of the face, in grey levels, at which a frame's damage is labelled 0 and 1."""
 

@@ -9,7 +9,7 @@ from framewitness.models.icr import Corrected
 TEMPERATURE = 0.1
 """Divides the cosine similarities in the contrastive term."""
 RESIDUAL_WEIGHT = 0.01
-"""Of the penalty on correcting frames that were intact."""
+"""The weight of the penalty on correcting frames that were intact."""
 
 
 def pair_loss(logits: torch.Tensor) -> torch.Tensor:
