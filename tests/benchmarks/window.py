@@ -78,7 +78,7 @@ def main(key_every):
     report("step back", lambda _: workbench.player.step(-1), shown)
     report("toggle", lambda _: window.commands["switch_temporal"].trigger(), lambda: True)
     report("random seek", lambda _: session.seek(rng.integers(len(session.times))), shown)
-    report("seek with swift's heat", analysed_frame, heated, 20)
+    report("seek with the combined heat", analysed_frame, heated, 20)
     until(lambda: workbench.heatmaps.set("keen"), heated)
     until(lambda: session.seek(0), heated)
     report("keen's heat for the next frame", lambda _: workbench.player.step(1), heated, 20)

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QInputDialog, QLabe
 
 from framewitness import FramewitnessError
 from framewitness.case.file import save_case
+from framewitness.case.heat import stored_heat
 from framewitness.case.recovery import orphans
 from framewitness.media import Video
 from framewitness_desktop.commands.file import locate_video
@@ -109,11 +110,19 @@ def test_heat_is_drawn_on_the_altered_face_alone(qtbot, workbench):
 
     workbench.heatmaps.set(visible=False)
     plain = picture()
-    for model in "swift", "keen":
+    for model in "combined", "swift", "keen":
         workbench.heatmaps.set(model, visible=True)
         qtbot.waitUntil(lambda: all(map(workbench.heatmaps.of, workbench.session.case.analysis.people)), timeout=SLOW)
         left, right = (half.sum() for half in np.array_split(np.abs(picture() - plain), 2, axis=1))
         assert right > 2 * left + 1000
+
+
+def test_the_window_starts_with_the_heat_map_that_exports_show(qtbot, window, workbench):
+    person = workbench.session.case.analysis.people[-1]
+    workbench.session.seek(3)
+    settle(qtbot, window)
+    assert workbench.toolbar.model.currentText() == "combined"
+    assert np.array_equal(workbench.heatmaps.of(person).logits, stored_heat(person, 3).logits)
 
 
 def test_corrections_can_be_undone(qtbot, window, workbench, monkeypatch):

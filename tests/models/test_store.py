@@ -81,7 +81,7 @@ def test_unpublished_names_are_matched_and_a_run_of_frames_is_scored(face_clip, 
     assert all(torch.equal(value, kept[key].cpu()) for key, value in ours.state_dict().items())
     (person,) = examine(face_clip, models=["keen", "cnn_lstm"]).analysis.people
     assert np.isfinite(person.detectors["cnn-lstm"].lane).all()
-    assert stored_heat(person, 1, "cnn-lstm", reach=3) and not stored_heat(person, 1, "cnn-lstm")
+    assert stored_heat(person, 1, "cnn-lstm", reach=3) and not stored_heat(person, 1, "cnn-lstm", reach=0)
 
 
 def test_the_raft_model_needs_raft(face_clip, tmp_path, command):

@@ -8,6 +8,11 @@ from framewitness.records import Person
 
 _AVERAGING_SIDE = 35
 """Maps of 5 and of 7 patches a side are both enlarged to this, their common multiple, to be averaged."""
+STAND_IN_ROWS = 30
+"""How many frames away a detector's map may stand in for a frame that it skipped.
+
+`keen` samples at least about once a second, so this reaches its nearest sample at up to 60 frames a second.
+"""
 
 
 def ceiling(person: Person, row: int) -> float:
@@ -16,14 +21,15 @@ def ceiling(person: Person, row: int) -> float:
     return float(scores[row]) if scores is not None and np.isfinite(scores[row]) else np.inf
 
 
-def stored_heat(person: Person, frame: int, model: str | None = None, reach: int = 0) -> Heat | None:
+def stored_heat(person: Person, frame: int, model: str | None = None, reach: int = STAND_IN_ROWS) -> Heat | None:
     """One detector's map of a frame, or by default the mean of those whose crop is the same as the first detector's.
 
-    With `reach`, a map from up to so many rows away stands in for a frame that the detector did not see.
+    The mean points to a change better than `swift`'s map alone, by `tests/benchmarks/heat.py`. A map from up to `reach`
+    rows away in the same tracklet stands in where a detector skipped the frame. A face that was left out has no map.
     """
     track, spatial = person.track, person.evidence_of("spatial")
     row, results = track.row(frame), [result for name, result in spatial.detectors.items() if model in (None, name)]
-    if row is None or not spatial.measured or not results:
+    if row is None or not track.usable[row] or not spatial.measured or not results:
         return None
     scale, drop = results[0].heat_scale, results[0].heat_drop
     near = np.arange(max(0, row - reach), min(len(track.frames), row + reach + 1))

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QComboBox, QSizePolicy, QSlider, QToolBar, QWidget
 from framewitness.models.registry import DETECTORS, MODELS
 from framewitness.present.figures import timecode
 from framewitness.present.wording import model_label
-from framewitness_desktop.playback.heatmaps import Heatmaps
+from framewitness_desktop.playback.heatmaps import COMBINED, Heatmaps
 from framewitness_desktop.playback.player import SPEEDS, Player
 from framewitness_desktop.session import Session
 from framewitness_desktop.widgets import label, make
@@ -50,8 +50,8 @@ class ToolBar(_Bar):
         self.opacity.valueChanged.connect(lambda value: heatmaps.set(opacity=value / 100))
 
     def _list_models(self, *_: object) -> None:
-        """The shipped detectors, and any other that has a lane, even one that this release lacks."""
-        listed = {name: name for name in DETECTORS}
+        """The combined map, the shipped detectors, and any other that has a lane, even one that this release lacks."""
+        listed = {name: name for name in (COMBINED, *DETECTORS)}
         if (case := self._session.case) and (person := self._session.person):
             scored = [name for name, result in person.detectors.items() if result.lane is not None]
             listed |= {name: model_label(case.analysis, name) for name in scored}

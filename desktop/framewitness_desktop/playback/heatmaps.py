@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from framewitness.case.heat import ceiling, stored_heat
+from framewitness.case.heat import STAND_IN_ROWS, ceiling, stored_heat
 from framewitness.isolation import Worker
 from framewitness.media.crop import upright_view
 from framewitness.media.heat import Heat, heat_on_face
@@ -19,8 +19,8 @@ from framewitness_desktop.session import Session
 
 _MAX_CACHED_MAPS = 500
 """Twenty seconds of one face, so that stepping back and forth over a stretch computes nothing twice."""
-_CARRY_FRAMES = 15
-"""A model that reads runs of frames keeps a map for only some. Each stands in this far, about half a second."""
+COMBINED = "combined"
+"""Chosen in place of a model's name: the mean of the detectors' maps, which is also what every export shows."""
 
 
 class Heatmaps(QObject):
@@ -28,7 +28,7 @@ class Heatmaps(QObject):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.model, self.opacity, self.visible = next(iter(DETECTORS)), 0.6, True
+        self.model, self.opacity, self.visible = COMBINED, 0.6, True
         self.computing = False
         self._session, self._worker, self._thread = session, Worker(), Background(self)
         self._computed: dict[tuple[str, int, bytes], Heat | None] = {}
@@ -46,7 +46,9 @@ class Heatmaps(QObject):
         row = person.track.row(frame)
         if not self.visible or row is None or image is None or not person.track.usable[row]:
             return None
-        heat = stored_heat(person, frame, self.model, _CARRY_FRAMES if record and record.sequential else 0)
+        if self.model == COMBINED:
+            return stored_heat(person, frame)
+        heat = stored_heat(person, frame, self.model, STAND_IN_ROWS if record and record.sequential else 0)
         if record and not (heat and record.every_frame) and self._can_compute(record):
             key = self.model, frame, person.track.boxes[row].tobytes()
             if key not in self._computed and not self.computing:
