@@ -46,7 +46,7 @@ def stage_networks(folder: Path) -> None:
         with Progress(name, "MB") as progress:
             store.download(name, progress)
     large = [*DETECTORS, *required_backbones()]
-    for each in (*map(mtcnn_stage, ("PNet", "RNet", "ONet")), *map(network, (*large, *SEQUENCE_NETWORKS))):
+    for each in (*map(mtcnn_stage, ("PNet", "RNet", "ONet")), *map(network, (*large, *SEQUENCE_NETWORKS, "cover"))):
         for file in each.path, checksum_file(each.path):
             shutil.copyfile(file, folder / file.name)
     for name in large:

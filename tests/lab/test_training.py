@@ -38,7 +38,7 @@ def test_training_learns_and_resumes_to_the_same_weights(tmp_path, monkeypatch):
     assert torch.equal(train(tmp_path / "cut"), whole) and whole[0] > 1 > abs(whole[1])
 
 
-@pytest.mark.parametrize("name", ["temporal", "integrity", "spectrum", "sync", "likeness"])
+@pytest.mark.parametrize("name", ["temporal", "cover", "integrity", "spectrum", "sync", "likeness"])
 def test_the_train_command_makes_weights_of_the_shipped_shape(name, folders, tmp_path, command):
     (tmp_path / "recipe.toml").write_text(f'model = "{name}"\nsteps = 2\npairs = 2\n[mix]\nforged = 1\n')
     assert command("train", tmp_path / "recipe.toml", folders, "--out", tmp_path / "out")[0] == 0

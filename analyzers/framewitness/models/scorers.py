@@ -54,6 +54,7 @@ def network(name: str) -> Network:
     def build_shipped() -> Any:
         import torch
 
+        from framewitness.models.cover import load_cover
         from framewitness.models.integrity import EMBEDDING, load_integrity
         from framewitness.models.network import FaceOutputs, load_network
         from framewitness.models.temporal import load_temporal
@@ -62,6 +63,8 @@ def network(name: str) -> Network:
             return load_temporal(), torch.zeros(1, WINDOW, ALIGNED_SIZE, ALIGNED_SIZE, 3), ()
         if name == "integrity":
             return load_integrity(), torch.zeros(1, WINDOW, EMBEDDING), (1,)
+        if name == "cover":
+            return load_cover(), torch.zeros(1, ALIGNED_SIZE, ALIGNED_SIZE, 3), ()
         record = detector(name)
         return FaceOutputs(load_network(record)), torch.zeros(1, record.size, record.size, 3), ()
 
@@ -78,6 +81,11 @@ def read_face(name: str, face: np.ndarray) -> Reading:
 def read_window(window: np.ndarray) -> float:
     """The temporal network's logit for aligned faces as (WINDOW, side, side, 3)."""
     return float(network("temporal")(window[None])[0][0])
+
+
+def read_cover(aligned: np.ndarray) -> float:
+    """For one aligned face, a logit that is positive if something hides its mouth or eyes."""
+    return float(network("cover")(aligned[None])[0][0])
 
 
 def read_integrity(embeddings: np.ndarray) -> np.ndarray:

@@ -23,7 +23,7 @@ MIN_TRACKLET_FRAMES = 5
 
 def load_networks(models: tuple[str, ...] = ()) -> None:
     """Load the networks that read faces, converting them if this is their first use."""
-    for name in (*(record.name for record in chosen(models) if record.has_patch_head), "integrity"):
+    for name in (*(record.name for record in chosen(models) if record.has_patch_head), "cover", "integrity"):
         network(name)
     for analyzer in ANALYZERS.values():
         if analyzer.reads == Reads.FACES and not missing_reason(analyzer.backbones):

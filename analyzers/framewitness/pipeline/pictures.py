@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from framewitness.errors import FramewitnessError
+from framewitness.evidence.face.covered import mark_covered
 from framewitness.faces.observations import TrackedFrame, track_faces
 from framewitness.media import Frame, Video
 from framewitness.media.damage import describe_damage
@@ -41,7 +42,8 @@ class PictureFeed:
 
     def tracked_frames(self) -> Iterator[TrackedFrame]:
         """The frames to analyse, with their faces. Decoding runs ahead on a thread of its own."""
-        for tracked in track_faces(prefetch(self._converted()), self._options.region, self._options.seeds):
+        frames = track_faces(prefetch(self._converted()), self._options.region, self._options.seeds)
+        for tracked in mark_covered(frames):
             frame = tracked.frame
             if tracked.cut:
                 self._cuts.append(frame.index)

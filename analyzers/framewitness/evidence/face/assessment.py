@@ -3,6 +3,7 @@
 import numpy as np
 
 from framewitness.declaration import Reads
+from framewitness.evidence.face.covered import covered_reason
 from framewitness.evidence.face.drawn import DrawnFaceStep, drawn_reason
 from framewitness.evidence.face.extractor import FeatureExtractor, Measurements, TrackedFace
 from framewitness.evidence.face.integrity import ClarityStep, IntegrityStep, integrity_of
@@ -12,8 +13,8 @@ from framewitness.records import Evidence, Options, Series, Track
 
 QUALITY_STEPS = ClarityStep, IntegrityStep, DrawnFaceStep
 """They run on every tracklet, and their columns become `Person.conditions`."""
-SHARED_WEIGHTS = "drawn", "integrity", "likeness"
-"""The weight files of those steps, and of telling people apart."""
+SHARED_WEIGHTS = "cover", "drawn", "integrity", "likeness"
+"""The weight files of those steps, of finding covered faces, and of telling people apart."""
 
 
 def assess(
@@ -23,7 +24,7 @@ def assess(
 
     `times` are those of the track's rows. A face that is never usable, or looks drawn, gets no score from any modality.
     """
-    reason = unusable_reason(track) or drawn_reason(conditions)
+    reason = unusable_reason(track) or covered_reason(track, times) or drawn_reason(conditions)
     face = TrackedFace(track, times, options, integrity_of(track, times, conditions), conditions)
     evidence = {name: _evidence(name, face, measured, reason) for name, measured in measurements.items()}
     conditions = {key: values for key, values in conditions.items() if key != "integrity"}

@@ -8,6 +8,7 @@ import numpy as np
 from safetensors.numpy import save
 
 from framewitness.lab.data.manifest import Clip
+from framewitness.lab.train.cover import train_cover
 from framewitness.lab.train.drawn import fit_drawn
 from framewitness.lab.train.faces import train_faces
 from framewitness.lab.train.integrity import train_integrity
@@ -47,6 +48,8 @@ def train(recipe: Recipe, data: TrainingData, out: Path) -> None:
             draft.write_bytes(save({name: np.ascontiguousarray(array, np.float32) for name, array in arrays.items()}))
     elif recipe.model == "temporal":
         train_temporal(recipe, clips, out)
+    elif recipe.model == "cover":
+        train_cover(recipe, clips, out)
     elif recipe.model == "integrity":
         train_integrity(recipe, clips, out)
     elif (record := detector(recipe.model)).has_patch_head:
