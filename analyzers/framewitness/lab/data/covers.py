@@ -59,8 +59,8 @@ def _filling(face: np.ndarray, box: np.ndarray, rng: Rng) -> np.ndarray:
     if kind == 0:
         return _flat(cv2.mean(face[44:60, 30:66])[:3] if rng.random() < 0.2 else _colour(rng))
     if kind == 1:
-        plate, rows = _flat(_colour(rng)), np.clip(box[1::2], 0, 1)
-        for row in np.linspace(*rows, rng.integers(3, 5))[1:-1]:
+        plate, (top, bottom) = _flat(_colour(rng)), np.clip(box[1::2], 0, 1)
+        for row in np.linspace(top, bottom, rng.integers(3, 5))[1:-1]:
             plate = _lettered(plate, row, _colour(rng), rng)
         return plate
     if kind == 2:
@@ -164,7 +164,7 @@ def _relit(face: np.ndarray, rng: Rng) -> np.ndarray:
 def _filmed(face: np.ndarray, rng: Rng) -> np.ndarray:
     """Edits that reach cover and face alike, and the error that a cover causes in the landmarks."""
     matrix = cv2.getRotationMatrix2D((SIDE / 2, SIDE / 2), rng.normal(0, 3.5), np.exp(rng.normal(0, 0.07)))
-    matrix[:, 2] += rng.normal(0, 2.2, 2)
+    matrix[:, 2] = matrix[:, 2] + rng.normal(0, 2.2, 2)
     matrix[0] = (0, 0, SIDE - 1) - matrix[0] if rng.random() < 0.5 else matrix[0]
     face = grade(cv2.warpAffine(face, matrix, (SIDE, SIDE), borderMode=cv2.BORDER_REPLICATE), rng, 1.2)
     finish = rng.random()
