@@ -105,7 +105,7 @@ def test_what_reads_the_file_runs_again_on_a_cached_analysis(kept, faceless_clip
         lambda patch: patch.setitem(ANALYZERS, "sync", replace(ANALYZERS["sync"], revision=0)),
         lambda patch: patch.setattr("framewitness.evidence.face.temporal.WINDOW_SECONDS", 1.5),
         lambda patch: patch.setattr("framewitness.evidence.face.detectors.EARLY_SECONDS", 3.0),
-        lambda patch: patch.setattr("framewitness.evidence.pooling.TOP_SHARE", 0.5),
+        lambda patch: patch.setattr("framewitness.evidence.pooling.SMOOTHING_SECONDS", 0.5),
     ],
     ids=["tracker", "crop", "logic", "window", "sampling", "pooling"],
 )

@@ -16,7 +16,8 @@ KINDS = {
     "results": "Finished analyses",
     "networks": "Networks converted for speed",
     "downloads": "Unfinished downloads",
-    "corrupted": "Corrupted copies left by an interrupted evaluation",
+    "labelled": "Analyses of labelled clips",
+    "copies": "Altered copies left by an interrupted evaluation",
     # Releases up to 0.2.1 wrote to "reel", and clearing must not leave people's faces behind.
     **dict.fromkeys(("faces", "sequences", "boxes", "embeddings", "redrawn", "reel"), "Faces extracted for training"),
 }

@@ -1,22 +1,19 @@
-"""How accuracy holds up on the corpus: under edits, shortcuts and faster paths. Name parts to run only those."""
-
-from collections import Counter
-from dataclasses import replace
+"""How accuracy holds up on the corpus: at the limits of quality, and on faster paths. Name parts to run only those."""
 
 import cv2
 import numpy as np
 import torch
 
-from common import WORK, corpus, run_named
-from framewitness.faces.align import aligned_face
+from common import corpus, run_named
+from framewitness import examine
+from framewitness.faces.align import aligned_face, grey
 from framewitness.faces.clarity import sharpness
 from framewitness.faces.quality import MIN_SHARPNESS
-from framewitness.fusion.verdict import judge
 from framewitness.lab.data import extract
 from framewitness.lab.data.augment import jpeg
 from framewitness.lab.data.splits import sample
 from framewitness.lab.evaluate import metrics
-from framewitness.lab.evaluate.analyses import analyse, for_each
+from framewitness.lab.evaluate.analyses import for_each
 from framewitness.lab.train.integrity import embedded, spliced
 from framewitness.media.crop import resize
 from framewitness.models.gradcam import torch_detector
@@ -25,51 +22,17 @@ from framewitness.models.registry import DETECTORS, WINDOW
 from framewitness.models.scorers import read_face, read_window
 from framewitness.models.temporal import load_temporal
 from framewitness.pipeline import sampling
-from framewitness.records import Options
-from videos import ffmpeg
 
 
 def auc(clips, scores):
     return f"{metrics.auc(np.array([clip.fake for clip in clips]), np.array(scores)):.3f}"
 
 
-def verdicts(clips, filters=None, crf=20, depth="full"):
-    def one(clip):
-        if filters:
-            ffmpeg("-i", clip.path, "-vf", filters, "-crf", crf, "-preset", "veryfast", WORK / clip.path.name)
-            clip = replace(clip, path=WORK / clip.path.name)
-        return judge(analyse(clip, Options(depth), None))
-
-    return list(for_each(one, clips))
-
-
-def edits():
-    """Ordinary edits of every third real clip of test."""
-    filters = {
-        "none": "null",
-        "resized": "scale=trunc(iw*0.35)*2:-2",
-        "sharpened": "unsharp=5:5:1.2",
-        "denoised": "hqdn3d=6:5:8:6",
-        "beauty filter": "smartblur=3:0.8:20",
-        "graded": "eq=contrast=1.25:saturation=1.4:gamma=0.9,colorbalance=rm=0.08:bm=-0.08",
-        "video call": "fps=15,scale=trunc(iw*0.35)*2:-2",
-    }
-    for name, chain in filters.items():
-        found = verdicts([clip for clip in corpus("test") if not clip.fake][::3], chain, 33 if "call" in name else 20)
-        print(f"{name}: {dict(Counter(verdict.outcome.value for verdict in found))}")
-
-
-def messenger():
-    clips = corpus("test")
-    found = verdicts(clips, "scale=trunc(iw/3)*2:-2", 30)
-    outcomes = Counter((clip.fake, verdict.outcome.value) for clip, verdict in zip(clips, found, strict=True))
-    print(f"test, as by a messenger: AUC {auc(clips, [each.log10_lr or 0 for each in found])}; {dict(outcomes)}")
-
-
 def bursts():
     """A quick analysis as it treats the later part of a long video: 1.4 seconds in every four."""
     sampling.OPENING_SECONDS, clips = -sampling.BURST_INTERVAL_SECONDS, corpus("test")
-    print(f"test, in bursts only: AUC {auc(clips, [each.log10_lr or 0 for each in verdicts(clips, depth='quick')])}")
+    scores = for_each(lambda clip: examine(clip.path, depth="quick").verdict.log10_lr or 0, clips)
+    print(f"test, in bursts only: AUC {auc(clips, list(scores))}")
 
 
 def face_of(clip, record):
@@ -85,7 +48,7 @@ def fp32():
         scores = []
         for clip in clips:
             if name == "temporal":
-                window = np.array(extract.aligned_sequence_of(clip).images[:WINDOW])
+                window = grey(np.array(extract.aligned_sequence_of(clip).images[:WINDOW]))
                 scores.append((read_window(window), temporal(torch.tensor(window[None])).item()))
             else:
                 face = face_of(clip, DETECTORS[name])
@@ -168,6 +131,4 @@ def integrity():
 
 
 if __name__ == "__main__":
-    run_named(
-        {part.__name__: part for part in (edits, messenger, fp32, limits, blur, mean_real_heat, integrity, bursts)}
-    )
+    run_named({part.__name__: part for part in (fp32, limits, blur, mean_real_heat, integrity, bursts)})

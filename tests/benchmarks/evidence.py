@@ -1,4 +1,4 @@
-"""How well pulse, sync, segments and people work on the corpus. Name parts to run only those."""
+"""How well pulse, sync and joined clips work on the corpus. Name parts to run only those."""
 
 from collections import Counter
 from itertools import cycle
@@ -10,6 +10,7 @@ from common import CORPUS, ORIGINALS, WORK, corpus, run_named
 from framewitness import examine
 from framewitness.evidence.face.lipsync import OFFSETS_MS
 from framewitness.faces.detect import detect_faces
+from framewitness.lab.data.manifest import with_originals
 from framewitness.media import Video
 from framewitness.records import Outcome
 from measures import main_tracklet, measure
@@ -88,38 +89,19 @@ def sync():
     print("sync:", *counts.items(), sep="\n  ")
 
 
-def pairs():
-    clips = corpus("test")
-    reals = {(c.dataset, c.source_id, c.compression): c for c in clips if not c.fake}
-    for fake in (clip for clip in clips if clip.fake):
-        for source in fake.source_id, fake.source_id.partition("_")[0]:
-            if real := reals.get((fake.dataset, source, fake.compression)):
-                yield real, fake
-
-
-def segments():
-    overlaps, sides = [], []
-    for real, fake in pairs():
-        if examine(fake.path).verdict.outcome != Outcome.SIGNS:
-            continue
-        clean = images(real.path)
-        forged = [cv2.resize(image, clean[0].shape[1::-1]) for image in images(fake.path)][: len(clean)]
-        fps = round(len(clean) / Video(real.path).duration)
-        first = (len(forged) - 2 * fps) // 2
-        if first >= 0:
-            spliced = clean[:first] + forged[first : first + 2 * fps] + clean[first + 2 * fps :]
-            found = examine(write(WORK / "splice.mp4", spliced, fps=fps)).verdict.segments
-            said = {frame for segment in found for frame in range(segment.first, segment.last + 1)}
-            truth = set(range(first, first + 2 * fps))
-            overlaps.append(len(said & truth) / len(said | truth))
-        if len(sides) < 10:
-            fake_right = len(sides) % 2
+def side_by_side():
+    """Up to ten caught fakes of test, each beside its original."""
+    leads = []
+    for real, fake in with_originals(corpus("test")):
+        if len(leads) < 10 and examine(fake.path).verdict.outcome == Outcome.SIGNS:
+            clean, fake_right = images(real.path), len(leads) % 2
+            forged = [cv2.resize(image, clean[0].shape[1::-1]) for image in images(fake.path)]
             columns = (clean, forged) if fake_right else (forged, clean)
+            fps = round(len(clean) / Video(real.path).duration)
             case = examine(write(WORK / "sides.mp4", map(np.hstack, zip(*columns, strict=False)), fps=fps))
             on_right = case.analysis.person(case.verdict.person).track.boxes[0, 0] > clean[0].shape[1]
-            sides.append(bool(case.verdict.segments) and on_right == fake_right)
-    print(f"splices: IoU 0.6 or more in {sum(o >= 0.6 for o in overlaps)} of {len(overlaps)}; {np.round(overlaps, 2)}")
-    print(f"side by side: the fake is flagged and leads in {sum(sides)} of {len(sides)}")
+            leads.append(bool(case.verdict.segments) and on_right == fake_right)
+    print(f"side by side: the fake is flagged and leads in {sum(leads)} of {len(leads)}")
 
 
 def joined():
@@ -157,4 +139,4 @@ def joined():
 
 
 if __name__ == "__main__":
-    run_named({part.__name__: part for part in (pulse, sync, segments, joined)})
+    run_named({part.__name__: part for part in (pulse, sync, side_by_side, joined)})

@@ -121,7 +121,8 @@ def test_rerun_repeats_corrections_and_catches_invented_evidence(case, pair_clip
     save_case(case, tmp_path / "a.fwcase")
     assert "A new analysis gives" in command("verify", tmp_path / "a.fwcase", "--rerun")[1]
     left, right, third = case.analysis.people
-    swapped = replace(left, evidence={**left.evidence, "spatial": replace(left.evidence["spatial"], score=5.0)})
+    invented = replace(left.evidence["spatial"], score=5.0, series={"score": np.full(len(left.track.frames), 5.0)})
+    swapped = replace(left, evidence={**left.evidence, "spatial": invented})
     save_case(Case(replace(case.analysis, people=(swapped, right, third)), pair_clip), tmp_path / "b.fwcase")
     assert command("verify", tmp_path / "b.fwcase")[0] == 0
     assert "Person 1's log10 LR" in command("verify", tmp_path / "b.fwcase", "--rerun")[1]

@@ -96,7 +96,8 @@ def test_split_and_merge_use_the_models_that_ran():
     before = open_case(FIXTURES / "format-1.fwcase").analysis
     after = regroup(regroup(before, Regrouping("split", 1, 55)), Regrouping("merge", 1, 2))
     assert before.options.models == ("keen", "swift")
-    assert after.people[0].evidence["spatial"].score == pytest.approx(5.3398, abs=1e-3)
+    stored, again = (each.people[0].evidence["spatial"].series["score"] for each in (before, after))
+    assert again == pytest.approx(stored, abs=1e-3, nan_ok=True)
     assert judge(after).log10_lr == pytest.approx(judge(before).log10_lr, abs=1e-3)
 
 

@@ -96,6 +96,6 @@ def test_damaged_frames_hardly_move_the_score():
         times = np.arange(100) / 25
         return pooled_evidence(repair_scores(scores, weights, times), times, weights).score
 
-    assert score() > 1
+    assert score() == pytest.approx(-1 + 6 * 16 / 100, abs=0.01)
     weights[40:56] = 0.02
     assert score() == pytest.approx(-1, abs=0.05)

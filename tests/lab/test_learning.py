@@ -26,7 +26,7 @@ TINY_VIT = {"backbone": "test_vit", "size": 48, "options": {"img_size": 48}, "bl
 
 def face(who, fake, side=160):
     image = portrait(who, side)
-    mask = fake * face_mask(image, np.array([0.2, 0.1]), -0.25)
+    mask = 0.4 * fake * face_mask(image, np.array([0.2, 0.1]), -0.25)
     return (image * (1 - mask) + mask * [40, 220, 40]).astype(np.uint8)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 
-from framewitness.faces.align import aligned_face
+from framewitness.faces.align import aligned_face, grey
 from framewitness.faces.detect import detect_faces
 from framewitness.media.crop import square_around
 from framewitness.media.heat import Heat, paste
@@ -68,5 +68,5 @@ def test_heat_depends_on_the_weights(record):
 def test_the_temporal_network_uses_the_order_of_frames():
     frames = face_frames(16, who=1)
     landmarks = detect_faces(frames[8], 40)[0].landmarks
-    window = np.stack([aligned_face(frame, landmarks) for frame in frames])
+    window = grey(np.stack([aligned_face(frame, landmarks) for frame in frames]))
     assert abs(read_window(np.random.default_rng(0).permutation(window)) - read_window(window)) > 0.5

@@ -62,7 +62,7 @@ def report(case, tmp_path):
     return [" ".join(page.extract_text().split()) for page in PdfReader(tmp_path / "a.pdf").pages]
 
 
-@given(st.sampled_from(THRESHOLDS), st.floats(-1, 1), st.sampled_from([1e-2, 1e-4, 1e-6, 1e-12]))
+@given(st.sampled_from(THRESHOLDS), st.floats(-1, 1, allow_subnormal=False), st.sampled_from([1e-2, 1e-4, 1e-6, 1e-12]))
 @example(1.0, -0.3, 1e-2)
 @example(-0.5, 0.3, 1e-2)
 @example(2.0, 0.3, 1e-2)

@@ -32,8 +32,11 @@ def add_commands(commands: _SubParsersAction) -> None:
     evaluator.add_argument("--plots", type=Path, metavar="FILE.png", help="draw the ROC and calibration curves")
     evaluator.add_argument("--sample", type=int, metavar="N", help="use a fixed sample of N clips, half of them real")
     evaluator.add_argument("--corruptions", action="store_true", help="also measure 24 corrupted copies of each clip")
+    evaluator.add_argument("--edits", action="store_true", help="also measure 7 ordinarily edited copies of each clip")
+    evaluator.add_argument("--joined", action="store_true", help="also measure splices and compilations")
     add_analysis_options(evaluator)
-    trainer.add_argument("--more", type=Path, action="append", default=[], metavar="MANIFEST.csv", help="further clips")
+    for parser in trainer, calibrator:
+        parser.add_argument("--more", type=Path, action="append", default=[], metavar="MANIFEST.csv", help="more clips")
     trainer.add_argument("--crops", type=Path, metavar="FOLDER", help="face crops laid out like DFDC's")
     trainer.add_argument("--drawn", type=Path, metavar="FOLDER", help="pictures of drawn faces, for the recipe drawn")
     trainer.add_argument("--out", type=Path, metavar="FILE.safetensors", required=True)
@@ -68,6 +71,14 @@ def _clips(manifest: Path, name: str | None, default: str | None = None) -> list
     return clips
 
 
+def _all_clips(options: Namespace, split: str) -> list["Clip"]:
+    """Those of the manifest and of each one given with `--more`."""
+    clips = _clips(options.manifest, options.split, split)
+    for number, manifest in enumerate(options.more, 1):
+        clips += [replace(clip, collection=number) for clip in _clips(manifest, None, split)]
+    return clips
+
+
 def _check_output(out: Path | None, manifest: Path, *inputs: Path | None) -> None:
     """Apply the overwrite rule before any long work. No input may be replaced, nor a clip of any split."""
     from framewitness.lab.data.manifest import read_manifest
@@ -80,11 +91,9 @@ def train(options: Namespace) -> None:
     from framewitness.lab.data.manifest import read_manifest
     from framewitness.lab.train.recipe import read_recipe
 
-    recipe, clips = read_recipe(options.recipe), _clips(options.manifest, options.split, "train")
+    recipe, clips = read_recipe(options.recipe), _all_clips(options, "train")
     for manifest in options.manifest, *options.more:
         _check_output(options.out, manifest, Path(options.recipe))
-    for number, manifest in enumerate(options.more, 1):
-        clips += [replace(clip, collection=number) for clip in _clips(manifest, None, "train")]
     held_out = [clip for clip in read_manifest(options.manifest) if clip.split == "val" != clips[0].split]
     from framewitness.lab.train.dispatch import TrainingData, train
 
@@ -104,8 +113,8 @@ def split(options: Namespace) -> None:
 
 def calibrate(options: Namespace) -> None:
     from framewitness.fusion.calibration import keep_calibrations, save_calibrations
-    from framewitness.lab.evaluate.analyses import analyse_all
-    from framewitness.lab.evaluate.calibrate import UNCALIBRATED, calibrate, for_calibration
+    from framewitness.lab.evaluate.analyses import ClipAnalyser
+    from framewitness.lab.evaluate.calibrate import calibrate
     from framewitness.lab.evaluate.error_rates import with_error_rates
     from framewitness.models.registry import chosen
     from framewitness.pipeline import model_digests
@@ -117,13 +126,13 @@ def calibrate(options: Namespace) -> None:
     if not (installed or options.out):
         raise FramewitnessError("Name the file to write with --out.", ErrorCode.INVALID_ARGUMENT)
     model_digests(analysis_options.models)  # Fails now if weights are missing.
-    clips = for_calibration(_clips(options.manifest, options.split, "val"))
+    clips = _all_clips(options, "val")
     held_out = {name: _clips(options.manifest, name) for name in options.measure}
-    _check_output(options.out, options.manifest)
-    calibrations = calibrate(clips, analyse_all(clips, analysis_options, UNCALIBRATED), analysis_options.models)
-    measured = {
-        name: (listed, analyse_all(listed, analysis_options, calibrations[0])) for name, listed in held_out.items()
-    }
+    for manifest in options.manifest, *options.more:
+        _check_output(options.out, manifest)
+    calibrations = calibrate(clips, analysis_options.models)
+    analyse = ClipAnalyser(analysis_options, calibrations[0])
+    measured = {name: (listed, analyse.all(listed)) for name, listed in held_out.items()}
     calibrations[0] = with_error_rates(calibrations[0], measured)
     if options.out:
         save_calibrations(calibrations, options.out)
@@ -137,8 +146,9 @@ def calibrate(options: Namespace) -> None:
 def evaluate(options: Namespace) -> None:
     from framewitness.lab.data.splits import sample
     from framewitness.lab.evaluate.accuracy import evaluate
-    from framewitness.lab.evaluate.analyses import analyse_all
-    from framewitness.lab.evaluate.robustness import robustness
+    from framewitness.lab.evaluate.analyses import ClipAnalyser
+    from framewitness.lab.evaluate.joined import when_joined
+    from framewitness.lab.evaluate.robustness import under_corruptions, under_edits
     from framewitness.pipeline.selection import selected
     from framewitness.present.wording import model_caveats
     from framewitness.records import Options
@@ -147,10 +157,12 @@ def evaluate(options: Namespace) -> None:
     _check_output(options.plots, options.manifest, options.calibration)
     clips = clips if options.sample is None else sample(clips, options.sample)
     analysis_options, calibration = selected(Options(options.depth, tuple(options.model)), options.calibration)
-    analyses = analyse_all(clips, analysis_options, calibration)
+    analyse = ClipAnalyser(analysis_options, calibration)
+    analyses = analyse.all(clips)
     results = {**evaluate(clips, analyses), "caveats": model_caveats(analysis_options)}
-    if options.corruptions:
-        results["corruptions"] = robustness(clips, analyses, analysis_options, calibration)
+    for name, measure in {"edits": under_edits, "joined": when_joined, "corruptions": under_corruptions}.items():
+        if getattr(options, name):
+            results[name] = measure(clips, analyses, analyse)
     print(json.dumps(results) if options.json else harmless(evaluation_text(results)))
     if options.plots:
         from framewitness.lab.evaluate.curves import write_curves

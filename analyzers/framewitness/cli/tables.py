@@ -7,6 +7,20 @@ def _number(value: float | None) -> str:
     return "     -" if value is None else f"{value:6.3f}"
 
 
+def _joined_lines(joined: dict[str, Any]) -> list[str]:
+    among = joined["fake_among_others"] or {}
+    shares = {
+        "Flagged share of a caught fake": joined["share_of_a_fake_flagged"],
+        "Caught fakes of 10 s that stay caught among 10 real people": among.get("kept"),
+        "Those that rank first": among.get("ranked_first"),
+        "Real ten-minute compilations accused": joined["compilations_accused"],
+    }
+    return [
+        f"Two-second splices of caught fakes located: {joined['splices_located']} of {joined['splices']}",
+        *(f"{title}: {share:.0%}" for title, share in shares.items() if share is not None),
+    ]
+
+
 def evaluation_text(results: dict[str, Any]) -> str:
     def row(name: str, group: dict[str, Any]) -> str:
         calls = "  ".join("/".join(map(str, counts.values())).rjust(13) for counts in group["outcomes"].values())
@@ -30,6 +44,13 @@ def evaluation_text(results: dict[str, Any]) -> str:
     shortcuts = ", ".join(f"{name} {_number(value).strip()}" for name, value in results["shortcut_auc"].items())
     models = ", ".join(f"{name} {_number(value).strip()}" for name, value in results["model_auc"].items())
     lines += ["", f"AUC of each detector's raw score: {models}", f"AUC of shortcuts alone: {shortcuts}"]
+    if "edits" in results:
+        lines += ["", f"{'edit':12} {'AUC':>6} {'AUC lost':>9}  real clips accused  fakes caught  fakes cleared"]
+    for name, each in results.get("edits", {}).items():
+        counts = f"{each['real_accused']:18}  {each['fakes_caught']:12}  {each['fakes_cleared']:13}"
+        lines.append(f"{name:12} {_number(each['auc'])} {each['auc_lost']:9.3f}  {counts}")
+    if "joined" in results:
+        lines += ["", *_joined_lines(results["joined"])]
     if "corruptions" in results:
         lines += ["", f"{'corruption':12} {'AUC by severity':>20} {'AUC lost':>9}  real clips accused  further"]
     for name, each in results.get("corruptions", {}).items():

@@ -55,3 +55,9 @@ def _warp(image: np.ndarray, matrix: np.ndarray, size: int) -> np.ndarray:
     if blur_variance > 0.05:
         patch = cv2.GaussianBlur(patch, (0, 0), blur_variance**0.5)
     return cv2.warpAffine(patch, matrix, (size, size), flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
+
+
+def grey(pictures: np.ndarray) -> np.ndarray:
+    """The brightness of an RGB picture, or of a stack of them. It is a codec's luma, so it holds no colour noise."""
+    strip = pictures.reshape(-1, *pictures.shape[-2:])
+    return cv2.cvtColor(strip, cv2.COLOR_RGB2GRAY).reshape(pictures.shape[:-1])

@@ -30,8 +30,9 @@ def sharpness(aligned: np.ndarray) -> float:
 
 
 def fine_detail(aligned: np.ndarray) -> float:
-    """The natural logarithm of the strength of an aligned face's finest edges, to compare frames of one face."""
-    grey = cv2.cvtColor(aligned[10:90, 12:84], cv2.COLOR_RGB2GRAY).astype(np.float32)
+    """The natural logarithm of the strength of the finest edges of an aligned face, in RGB or grey."""
+    middle = aligned[10:90, 12:84]
+    grey = (middle if middle.ndim == 2 else cv2.cvtColor(middle, cv2.COLOR_RGB2GRAY)).astype(np.float32)
     return float(np.log(np.abs(grey - cv2.GaussianBlur(grey, (0, 0), 0.6)).mean() + 0.01))
 
 

@@ -4,23 +4,24 @@ import math
 from collections.abc import Iterable
 from dataclasses import replace
 
+import numpy as np
+
 from framewitness.declaration import Question
 from framewitness.fusion.clearance import unassessed_subjects, withhold
+from framewitness.fusion.ratios import DEFAULTS, frame_lrs, has_skill
+from framewitness.fusion.stretches import among_others
 from framewitness.fusion.subject import (
-    DEFAULTS,
     LEANS_AT,
     NO_SIGNS_AT,
     SIGNS_AT,
     alone,
-    contributions,
-    counted_scores,
-    frame_lrs,
-    has_skill,
-    judge_subject,
+    assess,
     outcome_of,
+    subject_verdict,
+    unassessed,
 )
 from framewitness.modalities import modalities, questions
-from framewitness.records import Analysis, Outcome, Person, Segment, Settings, Verdict
+from framewitness.records import Analysis, Outcome, Person, Segment, Settings, Subject, Verdict
 
 __all__ = [
     "DEFAULTS",
@@ -29,7 +30,6 @@ __all__ = [
     "RULES",
     "SIGNS_AT",
     "alone",
-    "contributions",
     "frame_lrs",
     "has_skill",
     "judge",
@@ -69,8 +69,7 @@ def _answer(analysis: Analysis, question: Question, settings: Settings) -> Verdi
     if not counted:
         reason = "every person is excluded" if subjects else _why_no_subject(analysis, question)
         return Verdict(Outcome.NOT_ASSESSED, reason=reason, question=question.name)
-    looks = sum(bool(counted_scores(subject, settings)) for subject in counted)
-    verdicts = {subject.id: judge_subject(analysis, subject, settings, looks) for subject in counted}
+    verdicts = _subject_verdicts(analysis, counted, settings)
     segments = _ranked(analysis, (segment for verdict in verdicts.values() for segment in verdict.segments))
     verdicts = {key: replace(each, segments=_ranked(analysis, each.segments)) for key, each in verdicts.items()}
     worst = segments[0].subject if segments else None
@@ -79,6 +78,17 @@ def _answer(analysis: Analysis, question: Question, settings: Settings) -> Verdi
     )
     answer = replace(verdicts[leader.id], segments=segments, subjects=verdicts)
     return withhold(answer, _left_out(analysis, answer, settings))
+
+
+def _subject_verdicts(analysis: Analysis, subjects: list[Subject], settings: Settings) -> dict[int, Verdict]:
+    """The verdict on each of one question's subjects, allowing for the others."""
+    verdicts = {subject.id: unassessed(subject, settings) for subject in subjects}
+    if assessed := {each: found for each in subjects if (found := assess(analysis, each, settings))}:
+        own, seconds = np.transpose([(each.log10_lr, each.seconds.sum()) for each in assessed.values()])
+        log10_lrs = among_others(own, seconds, analysis.calibrations[subjects[0].question].time_model.price)
+        for (subject, assessment), log10_lr in zip(assessed.items(), log10_lrs.tolist(), strict=True):
+            verdicts[subject.id] = subject_verdict(analysis, subject, settings, assessment, log10_lr)
+    return verdicts
 
 
 def _suspicion(verdict: Verdict) -> float:

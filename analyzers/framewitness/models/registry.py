@@ -38,7 +38,7 @@ DETECTORS = {
             "vit_small_patch14_dinov2.lvd142m",
             196,
             shipped=True,
-            vote_weight=2.0,
+            vote_weight=8.0,
             blur_bias=0.9,
             blocks=8,
             options={"img_size": 196},

@@ -60,7 +60,7 @@ def network(name: str) -> Network:
         from framewitness.models.temporal import load_temporal
 
         if name == "temporal":
-            return load_temporal(), torch.zeros(1, WINDOW, ALIGNED_SIZE, ALIGNED_SIZE, 3), ()
+            return load_temporal(), torch.zeros(1, WINDOW, ALIGNED_SIZE, ALIGNED_SIZE), ()
         if name == "integrity":
             return load_integrity(), torch.zeros(1, WINDOW, EMBEDDING), (1,)
         if name == "cover":
@@ -79,7 +79,7 @@ def read_face(name: str, face: np.ndarray) -> Reading:
 
 
 def read_window(window: np.ndarray) -> float:
-    """The temporal network's logit for aligned faces as (WINDOW, side, side, 3)."""
+    """The temporal network's logit for grey aligned faces as (WINDOW, side, side)."""
     return float(network("temporal")(window[None])[0][0])
 
 

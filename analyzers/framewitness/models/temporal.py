@@ -32,7 +32,7 @@ class _Residual(nn.Sequential):
 
 
 class TemporalNetwork(nn.Module):
-    """Takes windows of the face or of its mouth as (batch, frames, side, side, 3), from 0 to 255.
+    """Takes grey windows of the face or of its mouth as (batch, frames, side, side), from 0 to 255.
 
     It sees each frame's change from the last and only the finest edges of the face itself, which leaves it little
     by which to recognise a person.
@@ -41,7 +41,7 @@ class TemporalNetwork(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.backbone = nn.Sequential(
-            _block(4, 16, (1, 3, 3), (1, 2, 2)),
+            _block(2, 16, (1, 3, 3), (1, 2, 2)),
             _block(16, 24, (3, 1, 1), (1, 1, 1)),
             _block(24, 32, (1, 3, 3), (1, 2, 2)),
             _block(32, 48, (3, 3, 3), (2, 2, 2)),
@@ -52,15 +52,16 @@ class TemporalNetwork(nn.Module):
         self.head = nn.Conv3d(64, 1, 1)
 
     def forward(self, windows: torch.Tensor) -> torch.Tensor:
-        frames = windows[:, :, 10:90, 12:84].float()
-        grey = frames.mean(4)
+        framed = windows[:, :, 9:91, 11:85].float()
+        grey = framed[:, :, 1:-1, 1:-1]
         level = grey.mean((1, 2, 3), keepdim=True) + 20
-        edges = (grey - functional.avg_pool2d(grey, 3, 1, 1, count_include_pad=False))[:, 1:, :, :, None]
-        inputs = functional.softsign(torch.cat([frames[:, 1:] - frames[:, :-1], edges], 4) * (30 / level[..., None]))
+        rows = framed[:, 1:, :-2] + framed[:, 1:, 1:-1] + framed[:, 1:, 2:]
+        edges = grey[:, 1:] - (rows[..., :-2] + rows[..., 1:-1] + rows[..., 2:]) / 9
+        inputs = functional.softsign(torch.stack([grey[:, 1:] - grey[:, :-1], edges], 4) * (30 / level[..., None]))
         features = inputs.permute(0, 4, 1, 2, 3)
         for name, block in self.backbone.named_children():
             features = self.residual[name](block(features)) if name in self.residual else block(features)
-        return pool(self.head(features)[:, 0].mean(1))
+        return pool(self.head(features)[:, 0].float().mean(1))
 
 
 def load_temporal() -> TemporalNetwork:

@@ -18,8 +18,9 @@ from framewitness.evidence.face.detectors import running_detectors
 from framewitness.modalities import ANALYZERS
 from framewitness.models.scorers import digest
 from framewitness.pipeline.fingerprints import fingerprint, model_digests
-from framewitness.records import Analysis
+from framewitness.records import Analysis, Options
 from framewitness.storage import cache_folder, replacing_internal
+from framewitness.version import __version__
 
 MIN_SECONDS = 20.0
 """A shorter video is quick to analyse again, and is not kept."""
@@ -31,16 +32,19 @@ _SECRET_BYTES = 1 << 16
 """So much of the file goes into the key. Its hash alone would not do, because reports publish that."""
 
 
+def method_of(options: Options) -> object:
+    """All that shapes what an analysis measures, besides the file. Its `repr` serves as a key."""
+    detectors = tuple(record.name for record in running_detectors(options))
+    weights = model_digests(detectors) | {name: digest(name) for each in ANALYZERS.values() for name in each.weights}
+    return __version__, options, weights, fingerprint(detectors, ANALYZERS)
+
+
 class CacheEntry:
     """The place of one analysis. `outline` is that analysis before anything has been decoded."""
 
     def __init__(self, path: Path, outline: Analysis) -> None:
         self._outline = outline
-        detectors = tuple(record.name for record in running_detectors(outline.options))
-        weights = model_digests(detectors) | {
-            name: digest(name) for each in ANALYZERS.values() for name in each.weights
-        }
-        method = outline.program, outline.options, outline.omissions, weights, fingerprint(detectors, ANALYZERS)
+        method = method_of(outline.options), outline.omissions
         with path.open("rb") as file:
             secret = hashlib.sha512(repr((outline.source.sha256, method)).encode() + file.read(_SECRET_BYTES)).digest()
         self._cipher, self._name = AESGCM(secret[:32]), secret[32:48].hex()

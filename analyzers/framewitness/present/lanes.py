@@ -7,12 +7,12 @@ import numpy as np
 
 from framewitness.case.state import State
 from framewitness.declaration import Analyzer
-from framewitness.fusion.verdict import frame_lrs, has_skill
+from framewitness.fusion.ratios import frame_contributions, has_skill, total_of
 from framewitness.modalities import modalities, questions
 from framewitness.present.answers import answers
 from framewitness.present.charts import by_frame
 from framewitness.present.colours import GREEN, PINK
-from framewitness.records import Analysis, Person, Subject
+from framewitness.records import Analysis, Calibration, Person, Series, Subject
 
 SCORE_REACH = 3.0
 """The distance from its neutral level at which a score fills its lane. Scores are logits, and few go further."""
@@ -67,16 +67,22 @@ def _joined(
 
 def _question_lanes(state: State, question: str, title: str, subjects: Sequence[Subject]) -> list[Lane]:
     analysis, lanes = state.analysis, []
+    parts = {subject: frame_contributions(analysis, subject, state.settings) for subject in subjects}
     if subjects and (calibration := analysis.calibrations.get(question)):
-        ratios = _joined(analysis, subjects, lambda subject: frame_lrs(analysis, subject, state.settings))
-        lanes.append(Lane(title, ratios, max(MIN_RATIO_REACH, calibration.cap), height=RATIO_HEIGHT))
+        ratios = _joined(analysis, subjects, lambda subject: total_of(analysis, subject, parts[subject]))
+        lanes.append(Lane(title, ratios, _ratio_reach(calibration), height=RATIO_HEIGHT))
     for modality in modalities(analysis, question).values():
-        lanes += _modality_lanes(state, question, modality, subjects)
+        lanes += _modality_lanes(state, question, modality, parts)
     return lanes
 
 
-def _modality_lanes(state: State, question: str, modality: Analyzer, subjects: Sequence[Subject]) -> list[Lane]:
-    analysis, name = state.analysis, modality.name
+def _ratio_reach(calibration: Calibration) -> float:
+    return max(MIN_RATIO_REACH, calibration.cap)
+
+
+def _modality_lanes(state: State, question: str, modality: Analyzer, parts: dict[Subject, Series]) -> list[Lane]:
+    """A modality that counts shows its part of the ratio, so that the lanes add up. Any other shows its raw score."""
+    analysis, name, subjects = state.analysis, modality.name, list(parts)
     calibration, evidence = analysis.calibrations.get(question), [subject.evidence_of(name) for subject in subjects]
     off, counts = name in state.settings.off, calibration is not None and has_skill(calibration, name)
     # Scores are drawn about the level at which they stop favouring either side.
@@ -86,8 +92,11 @@ def _modality_lanes(state: State, question: str, modality: Analyzer, subjects: S
         reason = evidence[0].reason if evidence else answers(analysis, state.verdict)[question].reason
         words = f"not assessed: {reason}" if reason else "not measured over time"
         lanes = [Lane(modality.title, None, 1, dim=True, reason=words)]
+    elif modality.lane.signed and calibration and counts and not off:
+        own = _joined(analysis, subjects, lambda subject: parts[subject].get(name))
+        lanes = [Lane(modality.title, own, _ratio_reach(calibration))]
     elif modality.lane.signed:
-        lanes = [Lane(modality.title, values - centre, SCORE_REACH, dim=off or not counts)]
+        lanes = [Lane(modality.title, values - centre, SCORE_REACH, dim=True)]
     else:
         reach, measured = SIGNAL_REACH * float(np.nanstd(values)) or 1.0, any(each.measured for each in evidence)
         lanes = [Lane(modality.title, values, reach, signed=False, dim=off or not measured)]

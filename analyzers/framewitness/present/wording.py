@@ -23,6 +23,8 @@ MEANINGS = {
 }
 _BLIND_SPOTS = {"the voice": "voice", "recutting": None, "context": None, "scenes without a face": "scene"}
 """What a reader might take a verdict to cover, each with the question that would examine it."""
+_NOTICEABLE_ALLOWANCE = 0.1
+"""log10 LR. A smaller gap between a stretch and its verdict needs no explaining."""
 ABOUT_FINDINGS = "A finding is a fact that was seen in the file. It has no likelihood ratio and is not counted in one."
 WEIGHTS_TERMS = (
     "The detectors were trained on public research data (FaceForensics++, UADFV, DFDC and others), whose terms allow "
@@ -130,11 +132,32 @@ def caveats(analysis: Analysis, verdict: Verdict) -> list[str]:
             "flagged, though not strongly enough to conclude from."
             for subject, segment in flagged_segments(analysis, verdict)[:1]
         ]
+    if verdict.outcome == Outcome.SIGNS and not _flagged_throughout(analysis, verdict):
+        notes.append("The flagged times are where the evidence is strongest. The manipulation may go on beyond them.")
     for answer in answers(analysis, verdict).values():
-        notes += _evidence_caveats(analysis, answer)
+        notes += _allowance(answer) + _evidence_caveats(analysis, answer)
     if verdict.outcome == Outcome.NO_SIGNS:
         notes.append(not_examined(analysis))
     return list(dict.fromkeys(notes))
+
+
+def _flagged_throughout(analysis: Analysis, verdict: Verdict) -> bool:
+    """Whether one segment spans all of the subject that the verdict rests on."""
+    subject = analysis.subject(verdict.question, verdict.subject)
+    times = analysis.times_of(subject) if subject else ()
+    own = (each for each in verdict.segments if each.subject == verdict.subject)
+    return not len(times) or any(each.start <= times[0] and each.end >= times[-1] for each in own)
+
+
+def _allowance(answer: Verdict) -> list[str]:
+    """Why a verdict is lower than the stretch that it rests on."""
+    own = max((each.log10_lr for each in answer.segments if each.subject == answer.subject), default=0.0)
+    if answer.log10_lr is None or own <= 0 or own - answer.log10_lr < _NOTICEABLE_ALLOWANCE:
+        return []
+    return [
+        f"The flagged stretch alone has a log10 LR of {signed(own)}. The verdict is lower, because the rest of the "
+        "file gave further chances of a false alarm."
+    ]
 
 
 def _scope_caveats(analysis: Analysis) -> list[str]:

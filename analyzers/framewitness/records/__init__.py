@@ -1,7 +1,7 @@
 """Plain data that every layer shares, by subject. No record is changed once it is made."""
 
 from framewitness.records.analysis import Analysis, Options, Regrouping, Seed
-from framewitness.records.calibration import Calibration, Fit, Score, Skill
+from framewitness.records.calibration import Calibration, Fit, Reliability, Score, Skill, TimeModel
 from framewitness.records.evidence import DetectorResult, Evidence, Series
 from framewitness.records.findings import Finding, Omission, Provenance
 from framewitness.records.media import Box, Source
@@ -26,6 +26,7 @@ __all__ = [
     "Person",
     "Provenance",
     "Regrouping",
+    "Reliability",
     "Score",
     "Seed",
     "Segment",
@@ -35,6 +36,7 @@ __all__ = [
     "Source",
     "Stretch",
     "Subject",
+    "TimeModel",
     "Track",
     "Verdict",
 ]

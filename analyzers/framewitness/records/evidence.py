@@ -41,7 +41,7 @@ class Evidence:
     features: dict[str, float] = field(default_factory=dict)
     """Single figures, which the JSON summary lists."""
     series: Series = field(default_factory=dict)
-    """Fusion reads two of them: `score` is the score row by row, and `trend` the same smoothed over seconds."""
+    """Fusion reads the one called `score`, which is the score row by row."""
     plots: dict[str, np.ndarray] = field(default_factory=dict)
     """Curves over something other than time, such as a spectrum."""
     detectors: dict[str, DetectorResult] = field(default_factory=dict)

@@ -38,7 +38,7 @@ class Segment:
     """Its first frame, and `last` its last. Both are None in a file without pictures."""
     last: int | None
     log10_lr: float
-    """The peak within it."""
+    """Its own, with no allowance for the rest of the file."""
     question: str = FACE_QUESTION
 
     @property

@@ -1,17 +1,39 @@
 """How a case stores the calibration of one question, and how format 1 stored it."""
 
-from typing import Any
+from typing import Annotated, Any
 
 from pydantic import Field
 
 from framewitness.case.format.arrays import require
 from framewitness.case.format.base import Items, Stored, Table
-from framewitness.records import Calibration, Fit, Skill
+from framewitness.records import Calibration, Fit, Reliability, Skill, TimeModel
+
+Rate = Annotated[float, Field(ge=0)]
 
 
-class StoredFit(Stored):
+class StoredKind(Stored):
     weights: Table[str, float]
     centres: Table[str, float]
+
+
+class StoredFit(StoredKind):
+    kinds: Table[str, StoredKind] = Field(default_factory=dict)
+
+    def record(self) -> Fit:
+        return Fit(
+            self.weights, self.centres, {name: Fit(each.weights, each.centres) for name, each in self.kinds.items()}
+        )
+
+
+class StoredReliability(Stored):
+    accusing: Table[str, Rate]
+    clearing: Table[str, Rate]
+
+
+class StoredTimeModel(Stored):
+    switch_cost: float = Field(ge=0)
+    edge: float
+    price: float = Field(ge=0.1)
 
 
 class StoredSkill(Stored):
@@ -29,12 +51,19 @@ class StoredCalibration(Stored):
     models: Table[str, str]
     error_rates: Items[str] = ()
     fingerprint: str = ""
+    reliability: Table[str, StoredReliability] = Field(default_factory=dict)
+    clearing_factor: float = Field(1.0, ge=0)
+    time_model: StoredTimeModel | None = None
 
     def record(self) -> Calibration:
         for key, fit in self.fits.items():
-            require(set(key.split("+")) == fit.weights.keys() == fit.centres.keys(), "the calibration does not fit")
+            for kind in fit, *fit.kinds.values():
+                require(
+                    set(key.split("+")) == kind.weights.keys() == kind.centres.keys(), "the calibration does not fit"
+                )
+        timing = self.time_model
         return Calibration(
-            fits={key: Fit(weights=fit.weights, centres=fit.centres) for key, fit in self.fits.items()},
+            fits={key: fit.record() for key, fit in self.fits.items()},
             skill={name: Skill(auc=skill.auc, real=skill.real, fake=skill.fake) for name, skill in self.skill.items()},
             cap=self.cap,
             single_frame_factor=self.single_frame_factor,
@@ -42,6 +71,9 @@ class StoredCalibration(Stored):
             models=self.models,
             error_rates=list(self.error_rates),
             fingerprint=self.fingerprint,
+            reliability={name: Reliability(each.accusing, each.clearing) for name, each in self.reliability.items()},
+            clearing_factor=self.clearing_factor,
+            time_model=TimeModel(timing.switch_cost, timing.edge, timing.price) if timing else TimeModel(),
         )
 
 

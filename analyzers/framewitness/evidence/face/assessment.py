@@ -6,12 +6,13 @@ from framewitness.declaration import Reads
 from framewitness.evidence.face.covered import covered_reason
 from framewitness.evidence.face.drawn import DrawnFaceStep, drawn_reason
 from framewitness.evidence.face.extractor import FeatureExtractor, Measurements, TrackedFace
+from framewitness.evidence.face.impairments import IMPAIRMENTS, NoiseStep, impairments_of
 from framewitness.evidence.face.integrity import ClarityStep, IntegrityStep, integrity_of
 from framewitness.faces.quality import unusable_reason
 from framewitness.modalities import ANALYZERS
 from framewitness.records import Evidence, Options, Series, Track
 
-QUALITY_STEPS = ClarityStep, IntegrityStep, DrawnFaceStep
+QUALITY_STEPS = ClarityStep, NoiseStep, IntegrityStep, DrawnFaceStep
 """They run on every tracklet, and their columns become `Person.conditions`."""
 SHARED_WEIGHTS = "cover", "drawn", "integrity", "likeness"
 """The weight files of those steps, of finding covered faces, and of telling people apart."""
@@ -20,15 +21,16 @@ SHARED_WEIGHTS = "cover", "drawn", "integrity", "likeness"
 def assess(
     track: Track, times: np.ndarray, options: Options, conditions: Series, measurements: dict[str, Measurements]
 ) -> tuple[dict[str, Evidence], Series]:
-    """The evidence of each modality in `measurements`, and the conditions with `integrity` added.
+    """The evidence of each modality in `measurements`, and the conditions with `integrity` and the impairments added.
 
     `times` are those of the track's rows. A face that is never usable, or looks drawn, gets no score from any modality.
     """
     reason = unusable_reason(track) or covered_reason(track, times) or drawn_reason(conditions)
-    face = TrackedFace(track, times, options, integrity_of(track, times, conditions), conditions)
+    conditions = {key: values for key, values in conditions.items() if key not in ("integrity", *IMPAIRMENTS)}
+    integrity, impairments = integrity_of(track, times, conditions), impairments_of(track, times, conditions)
+    face = TrackedFace(track, times, options, integrity, conditions | impairments)
     evidence = {name: _evidence(name, face, measured, reason) for name, measured in measurements.items()}
-    conditions = {key: values for key, values in conditions.items() if key != "integrity"}
-    return evidence, conditions if reason else {**conditions, "integrity": face.integrity}
+    return evidence, conditions if reason else {**face.conditions, "integrity": integrity}
 
 
 def _evidence(modality: str, face: TrackedFace, measured: Measurements, reason: str | None) -> Evidence:

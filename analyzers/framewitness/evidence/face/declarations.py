@@ -32,6 +32,7 @@ SPATIAL = Analyzer(
         Caveat(
             "The face is soft or heavily compressed, which makes the detectors less reliable.", "softness", above=0.4
         ),
+        Caveat("The picture is grainy, which hides traces, so the evidence counts for less.", "graininess", 0.7),
         Caveat("Many frames are black, frozen or smeared, and were given less weight.", "integrity", below=0.7),
     ),
 )

@@ -89,7 +89,7 @@ class FaceStep:
 class FeatureExtractor(FaceStep, ABC):
     """A step whose numbers become one modality's evidence."""
 
-    derived_series: ClassVar[tuple[str, ...]] = ("score", "trend")
+    derived_series: ClassVar[tuple[str, ...]] = ("score",)
     """The series that `summarise` adds. They are dropped before it is called again."""
 
     @staticmethod

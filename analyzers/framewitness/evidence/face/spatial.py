@@ -87,6 +87,7 @@ class SpatialExtractor(FeatureExtractor):
         features = {
             "face_size": float(size),
             "softness": float(np.nanmean(softness)),
+            "graininess": float(np.nan_to_num(face.conditions.get("graininess", 0.0)).mean(dtype=float)),
             "integrity": float(face.integrity.mean()),
             "heat_scale": first.heat_scale,
             "heat_drop": first.heat_drop,

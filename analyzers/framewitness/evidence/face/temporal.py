@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from framewitness.evidence.face.extractor import FaceContext, FeatureExtractor, Measurements, TrackedFace
+from framewitness.evidence.face.integrity import repair_scores
 from framewitness.evidence.pooling import pooled_evidence
-from framewitness.faces.align import aligned_mouth
+from framewitness.faces.align import aligned_mouth, grey
 from framewitness.faces.clarity import CLARITY_FRAMES, ClarityWindow
 from framewitness.faces.observations import FaceObservation
 from framewitness.models.registry import WINDOW
@@ -38,7 +39,7 @@ class _HeldFrame(NamedTuple):
     row: int
     time: float
     views: np.ndarray
-    """The aligned face and the aligned mouth."""
+    """The aligned face and the aligned mouth, in grey. Given colour, the network takes its noise for a camera's."""
 
 
 class TemporalExtractor(FeatureExtractor):
@@ -66,7 +67,9 @@ class TemporalExtractor(FeatureExtractor):
             return
         if self._run_frames % self._stride == 0:
             mouth = aligned_mouth(observation.frame.image, observation.face.landmarks)
-            self._unsorted.append(_HeldFrame(row, observation.frame.time, np.stack([observation.aligned, mouth])))
+            self._unsorted.append(
+                _HeldFrame(row, observation.frame.time, np.stack([grey(observation.aligned), grey(mouth)]))
+            )
             self._clarity.add(observation.detail)
         self._run_frames += 1
         if len(self._unsorted) == CLARITY_FRAMES:
@@ -116,15 +119,16 @@ class TemporalExtractor(FeatureExtractor):
         read = np.where(np.isfinite(series.get("clear", scores)), 1, UNREAD_FRAME_WEIGHT)
         weights = weighted_moving_mean(face.integrity, read, face.times, WINDOW_SECONDS) ** 2
         remark = f"{windows:,} windows judged."
+        scores = repair_scores(scores, weights, face.times)
         return pooled_evidence(scores, face.times, weights, series, remark=remark, features={"windows": windows})
 
 
 def nonrigid_motion(faces: np.ndarray) -> float:
     """How much the most mobile parts of a run of aligned faces usually change, over their contrast.
 
-    It is measured on cells of 4 x 4 green pixels, each divided by its frame's mean so that light does not count.
+    It is measured on cells of 4 x 4 pixels, each divided by its frame's mean so that light does not count.
     """
-    cells = faces[:, 12:92, 16:80, 1].reshape(-1, 20, 4, 16, 4).mean(axis=(2, 4))
+    cells = faces[:, 12:92, 16:80].reshape(-1, 20, 4, 16, 4).mean(axis=(2, 4))
     cells /= cells.mean(axis=(1, 2), keepdims=True) + 1e-6
     usual_change = np.median(np.abs(np.diff(cells, axis=0)), axis=0)
     return float(np.percentile(usual_change, 95) / (cells.mean(axis=0).std() + 1e-6))
@@ -132,5 +136,5 @@ def nonrigid_motion(faces: np.ndarray) -> float:
 
 def _window_logit(views: np.ndarray) -> float:
     """The mean of the network's logits for the whole face and for its mouth, or NaN if the picture stands still."""
-    change = np.abs(np.diff(views[0, :, ::4, ::4, 1].astype(np.int16), axis=0)).mean(axis=(1, 2))
+    change = np.abs(np.diff(views[0, :, ::4, ::4].astype(np.int16), axis=0)).mean(axis=(1, 2))
     return float(np.mean([read_window(view) for view in views])) if np.median(change) >= MIN_CHANGE else np.nan

@@ -6,7 +6,7 @@ import av
 import cv2
 import numpy as np
 
-from framewitness.lab.data.yuv import REPEATABLE_X264, from_codec, to_codec
+from framewitness.lab.data.yuv import REPEATABLE_X264, from_codec, luma_of, to_codec
 
 FILTERS = (cv2.INTER_AREA, cv2.INTER_LINEAR, cv2.INTER_CUBIC, cv2.INTER_LANCZOS4)
 """The resampling filters that an editor or a generator may have used."""
@@ -49,17 +49,17 @@ def jpeg(image: np.ndarray, quality: int) -> np.ndarray:
 
 
 def h264(images: np.ndarray, quantiser: int) -> np.ndarray:
-    """Square pictures after a real H.264 encode and decode, as one video."""
+    """Square pictures, in RGB or grey, after a real H.264 encode and decode as one video."""
     side = images.shape[1] // 2 * 2
     encoder = av.CodecContext.create("libx264", "w")
     encoder.width = encoder.height = side
-    encoder.pix_fmt, encoder.time_base, encoder.thread_count = "yuv420p", Fraction(1, 25), 1
-    encoder.options = {"qp": str(quantiser), "preset": "veryfast", "tune": "zerolatency", **REPEATABLE_X264}
     frames = [to_codec(image[:side, :side]) for image in images]
+    encoder.pix_fmt, encoder.time_base, encoder.thread_count = frames[0].format.name, Fraction(1, 25), 1
+    encoder.options = {"qp": str(quantiser), "preset": "veryfast", "tune": "zerolatency", **REPEATABLE_X264}
     packets = [packet for frame in (*frames, None) for packet in encoder.encode(frame)]
     decoder = av.CodecContext.create("h264", "r")
     decoded = [frame for packet in (*packets, None) for frame in decoder.decode(packet)]
-    return np.stack([from_codec(frame) for frame in decoded])
+    return np.stack([from_codec(frame) if images.ndim == 4 else luma_of(frame) for frame in decoded])
 
 
 def degrade(image: np.ndarray, common_side: int, rng: np.random.Generator) -> np.ndarray:

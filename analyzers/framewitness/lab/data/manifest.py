@@ -3,6 +3,8 @@
 import csv
 import io
 import re
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -29,6 +31,8 @@ class Clip:
     """The part of the picture that the label is about."""
     collection: int = 0
     """Tells apart the clips of several manifests, which may have been encoded differently."""
+    kind: str = ""
+    """Of a fake: its kind of manipulation, such as a swap or lip sync."""
 
 
 def read_manifest(path: Path, split: str | None = None) -> list[Clip]:
@@ -112,6 +116,7 @@ def _clip(row: dict[str, str], folder: Path, where: str) -> Clip:
         row.get("identity_group") or file,
         row.get("compression", ""),
         _region(row["region_xywh"], where) if row.get("region_xywh") else None,
+        kind=_name(row.get("kind", "")),
     )
 
 
@@ -129,3 +134,16 @@ def require_files(clips: list[Clip]) -> None:
     if missing := [clip.path for clip in clips if not clip.path.is_file()]:
         more = f", nor do {len(missing) - 1} more of the listed files" if len(missing) > 1 else ""
         raise FramewitnessError(f"{missing[0]} does not exist{more}.", ErrorCode.NOT_FOUND)
+
+
+def with_originals(clips: Sequence[Clip]) -> list[tuple[Clip, Clip]]:
+    """Each fake whose original is listed, after that original. One that is compressed alike is preferred."""
+    reals, pairs = defaultdict(list), []
+    for clip in clips:
+        if not clip.fake and clip.source_id:
+            reals[clip.collection, clip.dataset, clip.source_id].append(clip)
+    for fake in (clip for clip in clips if clip.fake):
+        sources = fake.source_id, fake.source_id.partition("_")[0]  # FaceForensics++ makes A_B from A.
+        if own := [real for source in sources for real in reals[fake.collection, fake.dataset, source]]:
+            pairs.append((next((real for real in own if real.compression == fake.compression), own[0]), fake))
+    return pairs

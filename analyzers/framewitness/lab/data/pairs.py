@@ -15,7 +15,7 @@ from framewitness.faces.detect import refine_faces
 from framewitness.lab.data import extract
 from framewitness.lab.data.augment import degrade, reframe
 from framewitness.lab.data.forge import forge, region_mask
-from framewitness.lab.data.manifest import Clip
+from framewitness.lab.data.manifest import Clip, with_originals
 from framewitness.lab.data.redraw import redrawn
 from framewitness.lab.train.recipe import Recipe
 from framewitness.media.crop import resize
@@ -47,9 +47,9 @@ class ClipPairs:
         self.fakes = [clip for clip in clips if clip.fake]
         self._reals_by_source: dict[tuple, list[Clip]] = defaultdict(list)
         for clip in self.reals:
-            key = clip.collection, clip.dataset, clip.source_id
-            for length in 1, 2, 3:
-                self._reals_by_source[key[:length]].append(clip)
+            for key in (clip.collection,), (clip.collection, clip.dataset):
+                self._reals_by_source[key].append(clip)
+        self._originals = {fake: real for real, fake in with_originals(clips)}
         counts = Counter(clip.method for clip in self.fakes)
         odds = np.array([counts[clip.method] ** -0.3 for clip in self.fakes])  # Gives rare generators more turns.
         self._odds = odds / odds.sum()
@@ -59,15 +59,8 @@ class ClipPairs:
 
     def draw(self, rng: np.random.Generator) -> tuple[Clip, Clip]:
         fake = self.fakes[rng.choice(len(self.fakes), p=self._odds)]
-        sources = fake.source_id, fake.source_id.partition("_")[0]  # FaceForensics++ makes A_B from A.
-        own = [
-            real
-            for source in sources
-            if source
-            for real in self._reals_by_source[fake.collection, fake.dataset, source]
-        ]
-        if own and rng.random() < 0.8:
-            return next((real for real in own if real.compression == fake.compression), own[0]), fake
+        if fake in self._originals and rng.random() < 0.8:
+            return self._originals[fake], fake
         others = self._reals_by_source[fake.collection, fake.dataset]
         if len(others) < 4 or rng.random() < 0.7:
             others = self._reals_by_source[fake.collection,] or self.reals

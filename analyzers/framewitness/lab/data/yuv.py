@@ -9,9 +9,16 @@ REPEATABLE_X264 = {"x264-params": "cpu-independent=1"}
 
 
 def to_codec(image: np.ndarray) -> av.VideoFrame:
-    """An odd side is lengthened by a pixel."""
+    """An RGB or grey picture. An odd side is lengthened by a pixel."""
     even = cv2.copyMakeBorder(image, 0, image.shape[0] % 2, 0, image.shape[1] % 2, cv2.BORDER_REPLICATE)
+    if image.ndim == 2:
+        return av.VideoFrame.from_ndarray(np.asarray(even, np.uint8), "gray")
     return av.VideoFrame.from_ndarray(np.asarray(cv2.cvtColor(even, cv2.COLOR_RGB2YUV_I420), np.uint8), "yuv420p")
+
+
+def luma_of(frame: av.VideoFrame) -> np.ndarray:
+    """A decoded grey picture, as it is stored."""
+    return np.frombuffer(bytes(frame.planes[0]), np.uint8).reshape(frame.height, -1)[:, : frame.width]
 
 
 def from_codec(frame: av.VideoFrame) -> np.ndarray:

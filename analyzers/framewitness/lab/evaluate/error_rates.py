@@ -33,6 +33,6 @@ def with_error_rates(
             f"On short clips of {_SPLITS.get(split, f'the split “{split}”')}, {counts[False, Outcome.SIGNS]} of "
             f"{len(clips) - fakes} real clips were wrongly given “signs of manipulation”. Of {fakes} fakes, "
             f"{counts[True, Outcome.SIGNS]} were caught, {counts[True, Outcome.NO_SIGNS]} were wrongly given “no signs "
-            "found”, and the rest got no finding."
+            "found”, and the rest were inconclusive or not assessed."
         )
     return replace(calibration, error_rates=sentences)

@@ -21,10 +21,11 @@ def _unchecked_auc(fake: np.ndarray, scores: np.ndarray) -> float:
     return float((rankdata(scores)[fake].sum() - fakes * (fakes + 1) / 2) / (fakes * (len(fake) - fakes)))
 
 
-def cllr(fake: np.ndarray, log10_lrs: np.ndarray) -> float:
-    """The log-LR cost: 0 is perfect, and 1 is what always saying "cannot tell" costs."""
-    bits = log10_lrs * np.log2(10)
-    return float((np.logaddexp2(0, -bits[fake]).mean() + np.logaddexp2(0, bits[~fake]).mean()) / 2)
+def cllr(fake: np.ndarray, log10_lrs: np.ndarray, weights: np.ndarray | None = None) -> float:
+    """The log-LR cost: 0 is perfect, and 1 is what always saying "cannot tell" costs. Both labels count alike."""
+    costs = np.logaddexp2(0, np.where(fake, -log10_lrs, log10_lrs) * np.log2(10))
+    weights = np.ones(len(fake)) if weights is None else weights
+    return float(sum(costs[rows] @ weights[rows] / weights[rows].sum() for rows in (fake, ~fake)) / 2)
 
 
 def equal_error_rate(fake: np.ndarray, scores: np.ndarray) -> float:

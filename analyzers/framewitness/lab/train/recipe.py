@@ -60,6 +60,8 @@ class Recipe(_Strict):
     """Share of the temporal network's windows that show the mouth view."""
     broken: NonNegativeFloat = 0
     """Share of its windows in which half the frames are damaged."""
+    bfloat16: bool = False
+    """Train the temporal network at half precision. That is quicker only on a processor or card that has it."""
     seconds: tuple[PositiveFloat, PositiveFloat] = 0.5, 1.1
     """The least and the most time that its windows span."""
     benchmarks: tuple[str, ...] = ()

@@ -1,0 +1,58 @@
+"""Fit the model over time and people on joined clips."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+
+from framewitness.fusion.verdict import judge
+from framewitness.lab.evaluate.joined import LOCATED_OVERLAP, Splice, appearances, overlap, share_accused
+from framewitness.records import Analysis, Calibration, Outcome, TimeModel
+
+SWITCH_COSTS = 0.03, 0.06, 0.12, 0.25, 0.5, 1.0
+EDGES = 0.2, 0.35, 0.5, 0.65
+SAME_MERIT = 0.015
+"""Settings whose merits differ by less are equally good, and the one that makes the fewest stretches wins."""
+PRICES = 0.6, 0.7, 0.8, 0.9, 1.0
+"""Under 0.6, one face at the cap would accuse a compilation of as many people as a large calibration has seen."""
+COMPANIES = 4, 11, 40, 170
+"""Numbers of people in a compilation. The last is ten minutes of short clips."""
+MOST_ACCUSED = 0.04
+"""The share of real compilations, of any size, that may get "signs of manipulation"."""
+FEWEST_SPLICES = 8
+FEWEST_PEOPLE = 40
+"""With fewer splices or real people than these, the defaults are safer than a fit."""
+
+
+def fit_time_model(
+    calibration: Calibration, reals: Sequence[Analysis], fakes: Sequence[Analysis], splices: Sequence[Splice]
+) -> TimeModel:
+    """The lowest price at which real compilations are seldom accused, and the settings that flag the right frames."""
+
+    def under(model: TimeModel, analysis: Analysis) -> Analysis:
+        return analysis.with_calibration(replace(calibration, time_model=model))
+
+    def priced(model: TimeModel) -> TimeModel:
+        for price in PRICES if len(reals) >= FEWEST_PEOPLE else ():
+            real = appearances(under(replace(model, price=price), each) for each in reals)
+            if all(share_accused(real, people, price) <= MOST_ACCUSED for people in COMPANIES):
+                return replace(model, price=price)
+        return replace(model, price=TimeModel().price)
+
+    start = priced(TimeModel())
+    caught = [
+        Splice(each, range(len(each.times))) for each in fakes if judge(under(start, each)).outcome == Outcome.SIGNS
+    ]
+    if min(len(splices), len(caught)) < FEWEST_SPLICES:
+        return start
+
+    def merit(model: TimeModel) -> float:
+        """The share of splices that are located, plus the share that is flagged of fakes that last throughout."""
+        located = [overlap(under(model, each), frames) >= LOCATED_OVERLAP for each, frames in splices]
+        covered = [overlap(under(model, each), frames) for each, frames in caught]
+        return float(np.mean(located) + np.mean(covered))
+
+    merits = {model: merit(model) for model in (TimeModel(*each, start.price) for each in product(SWITCH_COSTS, EDGES))}
+    as_good = [model for model, value in merits.items() if value >= max(merits.values()) - SAME_MERIT]
+    return priced(max(as_good, key=lambda model: (model.switch_cost, merits[model])))
