@@ -2,6 +2,7 @@
 
 import io
 import math
+import threading
 from collections.abc import Callable
 from typing import Any
 from urllib.parse import quote
@@ -10,6 +11,8 @@ import numpy as np
 
 Store = Callable[[str, bytes], None]
 Load = Callable[[str], bytes]
+_parsing_header = threading.Lock()
+"""NumPy parses a header with `ast`, which in Python 3.11 now and then fails if two threads use it at once."""
 _MAX_EMPTY_AXIS = 4096
 """An empty array takes no bytes, so only this keeps its other axes short enough to loop over. It fits a thumbnail."""
 
@@ -53,7 +56,8 @@ def _array(data: bytes) -> np.ndarray:
     """A view of the bytes that are there, whatever size the header claims."""
     buffer = io.BytesIO(data)
     require(np.lib.format.read_magic(buffer) == (1, 0), "an array has an unknown layout")
-    shape, fortran, dtype = np.lib.format.read_array_header_1_0(buffer)
+    with _parsing_header:
+        shape, fortran, dtype = np.lib.format.read_array_header_1_0(buffer)
     require(dtype.kind in "biuf", "an array holds something other than numbers")
     require(all(shape) or max(shape) <= _MAX_EMPTY_AXIS, "an empty array is vast")
     return np.frombuffer(data, dtype, math.prod(shape), buffer.tell()).reshape(shape, order="F" if fortran else "C")
