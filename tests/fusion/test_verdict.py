@@ -89,6 +89,15 @@ def test_a_clip_that_is_fake_throughout_is_flagged_throughout():
     assert (segment.start, segment.end) == (0, 10) and "may go on" not in str(caveats(analysis, judge(analysis)))
 
 
+def test_a_flag_ends_where_the_evidence_jumps_and_runs_on_where_it_fades():
+    def flagged(fade):
+        scores = np.interp(np.arange(200), [0, 100 - fade, 100 + fade, 200], [1.8, 1.8, 0.6, 0.6])
+        (segment,) = judge(analysis_of(person_of(1, spatial=scores))).segments
+        return segment.start, segment.end
+
+    assert flagged(1) == pytest.approx((0, 4), abs=0.15) and flagged(40) == (0, 8)
+
+
 @pytest.mark.parametrize("level", [-0.8, 0.1, 1.2])
 def test_looping_a_clip_adds_no_evidence(level):
     scores = level + 0.5 * np.sin(np.arange(100) / 100 * 2 * np.pi)

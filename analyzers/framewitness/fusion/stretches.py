@@ -16,6 +16,10 @@ STEP_SECONDS = 0.12
 """The resolution of a stretch's edges. Finer steps would cost time and show only the lanes' smoothing."""
 LEVEL_SECONDS = 1.5
 """The first guesses at a subject's two levels are the lowest and highest means over this long."""
+JUMP_SECONDS = 0.15
+"""A jump is the difference between the means over this long before and after a row."""
+JUMP_REACH_SECONDS = 0.4
+"""How far from a stretch's edge its jump is sought. The lanes' smoothing can move an edge that far."""
 REFITS = 3
 """Rounds of finding the states and fitting their levels again. The states seldom change after the second."""
 
@@ -51,6 +55,16 @@ def split_at_changes(log10_lrs: np.ndarray, weights: np.ndarray, row_seconds: fl
         within = split_at_changes(log10_lrs[first:end], weights[first:end], row_seconds, switch_cost) if is_upper else 0
         found.append(first + np.atleast_1d(within))
     return np.concatenate(found)
+
+
+def jumps_at(log10_lrs: np.ndarray, firsts: np.ndarray, row_seconds: float) -> np.ndarray:
+    """The largest quick change of the log10 LR near each of these rows. A splice jumps, where a fake only drifts."""
+    span, reach = (max(1, round(seconds / row_seconds)) for seconds in (JUMP_SECONDS, JUMP_REACH_SECONDS))
+    if len(log10_lrs) < 2 * span:
+        return np.zeros(len(firsts))
+    totals = np.append(0, np.cumsum(log10_lrs))
+    near = np.clip(firsts[:, None] + np.arange(-reach, reach + 1), span, len(log10_lrs) - span)
+    return np.abs(totals[near + span] - 2 * totals[near] + totals[near - span]).max(axis=1) / span
 
 
 def pooled(log10_lrs: np.ndarray, seconds: np.ndarray, price: float) -> float:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from framewitness.fusion.ratios import DEFAULTS, counted_scores, frame_contributions, shared_out, total_of
-from framewitness.fusion.stretches import pooled, split_at_changes
+from framewitness.fusion.stretches import jumps_at, pooled, split_at_changes
 from framewitness.media.index import frame_step
 from framewitness.records import Analysis, Outcome, Person, Segment, Settings, Subject, TimeModel, Verdict
 from framewitness.series import stretches
@@ -45,6 +45,8 @@ class Assessment:
     seconds: np.ndarray
     parts: dict[str, np.ndarray]
     """Each modality's part of the stretches' log10 LRs."""
+    jumps: np.ndarray
+    """How abruptly each stretch begins: see `jumps_at`."""
     time_model: TimeModel
     cap: float
 
@@ -57,14 +59,22 @@ class Assessment:
         """Of all the stretches together, with no allowance for other subjects. No stretch counts beyond the cap."""
         return pooled(self.log10_lrs.clip(-self.cap, self.cap), self.seconds, self.time_model.price)
 
+    def _suspect(self) -> np.ndarray:
+        """The stretches near the subject's highest level, and those that lean and into which they fade gradually."""
+        values, gradual = self.log10_lrs, self.jumps < self.time_model.least_jump
+        suspect = values >= min(self.time_model.edge * max(values.max(), LEANS_AT), SIGNS_AT)
+        leaning = values >= LEANS_AT
+        groups = np.cumsum(~(gradual & leaning & np.roll(leaning, 1)))
+        return np.isin(groups, groups[suspect])
+
     def flagged(self, log10_lr: float) -> list[tuple[np.ndarray, float]]:
         """The rows and the mean log10 LR of each run of stretches to flag, given the subject's final `log10_lr`.
 
-        A run takes in the stretches that come near the subject's highest level. Short of signs of manipulation, each
-        run must earn its flag alone, so that a long video's ordinary ups and downs do not add up to flags.
+        Short of signs of manipulation, each run must earn its flag alone, so that a long video's ordinary ups and
+        downs do not add up to flags.
         """
         values, found = self.log10_lrs, []
-        for first, last in stretches(values >= min(self.time_model.edge * max(values.max(), LEANS_AT), SIGNS_AT)):
+        for first, last in stretches(self._suspect()):
             run = slice(first, last + 1)
             value, seconds = float(np.average(values[run], weights=self.seconds[run])), self.seconds[run].sum()
             allowance = self.log10_lr - log10_lr + self.time_model.price * np.log10(self.seconds.sum() / seconds)
@@ -86,7 +96,14 @@ def assess(analysis: Analysis, subject: Subject, settings: Settings = DEFAULTS) 
     seconds = step * np.diff(firsts, append=len(rows))
     scale = np.interp(seconds, [0, 1], [calibration.single_frame_factor, 1]) / np.add.reduceat(weights, firsts)
     means = {name: scale * np.add.reduceat(values[rows] * weights, firsts) for name, values in parts.items()}
-    return Assessment(np.split(rows, firsts[1:]), seconds, means, calibration.time_model, calibration.cap)
+    return Assessment(
+        np.split(rows, firsts[1:]),
+        seconds,
+        means,
+        jumps_at(lane[rows], firsts, step),
+        calibration.time_model,
+        calibration.cap,
+    )
 
 
 def alone(analysis: Analysis, subject: Subject, modality: str) -> float | None:

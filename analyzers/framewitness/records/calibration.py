@@ -56,7 +56,9 @@ class TimeModel:
     switch_cost: float = 0.3
     """How much a change of level must explain to start a new stretch, in seconds times squared log10 LR."""
     edge: float = 0.5
-    """The share of a subject's highest log10 LR from which a stretch is flagged together with one beside it."""
+    """The share of a subject's highest log10 LR from which a stretch is among the most suspect."""
+    least_jump: float = 0.25
+    """The quick change in log10 LR that marks a splice. Without one, a flag runs on as far as the evidence leans."""
     price: float = 1.0
     """What a stretch's log10 LR loses for each tenfold fall in its share of the time. 1 is the most cautious."""
 

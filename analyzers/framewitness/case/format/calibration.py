@@ -33,6 +33,7 @@ class StoredReliability(Stored):
 class StoredTimeModel(Stored):
     switch_cost: float = Field(ge=0)
     edge: float
+    least_jump: float = 0.25
     price: float = Field(ge=0.1)
 
 
@@ -73,7 +74,9 @@ class StoredCalibration(Stored):
             fingerprint=self.fingerprint,
             reliability={name: Reliability(each.accusing, each.clearing) for name, each in self.reliability.items()},
             clearing_factor=self.clearing_factor,
-            time_model=TimeModel(timing.switch_cost, timing.edge, timing.price) if timing else TimeModel(),
+            time_model=TimeModel(timing.switch_cost, timing.edge, timing.least_jump, timing.price)
+            if timing
+            else TimeModel(),
         )
 
 

@@ -10,8 +10,12 @@ from framewitness.fusion.verdict import judge
 from framewitness.lab.evaluate.joined import LOCATED_OVERLAP, Splice, appearances, overlap, share_accused
 from framewitness.records import Analysis, Calibration, Outcome, TimeModel
 
-SWITCH_COSTS = 0.03, 0.06, 0.12, 0.25, 0.5, 1.0
-EDGES = 0.2, 0.35, 0.5, 0.65
+SWITCH_COSTS = 0.06, 0.12, 0.25, 0.5
+"""The values that are tried for the fields of a `TimeModel`, as are the next three."""
+EDGES = 0.5, 0.65, 0.8
+JUMPS = 0.15, 0.2, 0.25, 0.3, 0.4
+WHOLE_OVERLAP = 0.9
+"""The share of its frames from which a fake counts as flagged throughout."""
 SAME_MERIT = 0.015
 """Settings whose merits differ by less are equally good, and the one that makes the fewest stretches wins."""
 PRICES = 0.6, 0.7, 0.8, 0.9, 1.0
@@ -48,11 +52,13 @@ def fit_time_model(
         return start
 
     def merit(model: TimeModel) -> float:
-        """The share of splices that are located, plus the share that is flagged of fakes that last throughout."""
+        """The share of splices that are located, plus the share of whole fakes that are flagged as whole."""
         located = [overlap(under(model, each), frames) >= LOCATED_OVERLAP for each, frames in splices]
-        covered = [overlap(under(model, each), frames) for each, frames in caught]
+        covered = [overlap(under(model, each), frames) >= WHOLE_OVERLAP for each, frames in caught]
         return float(np.mean(located) + np.mean(covered))
 
-    merits = {model: merit(model) for model in (TimeModel(*each, start.price) for each in product(SWITCH_COSTS, EDGES))}
+    merits = {
+        model: merit(model) for model in (TimeModel(*each, start.price) for each in product(SWITCH_COSTS, EDGES, JUMPS))
+    }
     as_good = [model for model, value in merits.items() if value >= max(merits.values()) - SAME_MERIT]
     return priced(max(as_good, key=lambda model: (model.switch_cost, merits[model])))
