@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pytest
@@ -6,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from framewitness.case.state import State
+from framewitness.fusion.stretches import _likeliest_states
 from framewitness.fusion.verdict import judge
 from framewitness.present.lanes import lanes_of
 from framewitness.present.wording import NOT_EXAMINED, caveats
@@ -159,6 +161,14 @@ def test_length_alone_does_not_raise_the_score():
     rng = np.random.default_rng(0)
     short = np.mean([judge(analysis_of(person_of(1, spatial=rng.normal(-1, 1, 250)))).log10_lr for _ in range(10)])
     assert judge(analysis_of(person_of(1, spatial=rng.normal(-1, 1, 50_000)))).log10_lr == pytest.approx(short, abs=0.1)
+
+
+@given(st.lists(st.integers(-9, 9), min_size=1, max_size=9), st.integers(0, 9))
+def test_the_likeliest_states_are_the_best_of_all_paths(gains, cost):
+    def merit(path):
+        return np.dot(path, gains) - cost * np.count_nonzero(np.diff(path))
+
+    assert merit(_likeliest_states(np.array(gains, float), cost)) == max(map(merit, product((0, 1), repeat=len(gains))))
 
 
 def test_a_single_frame_counts_for_less():

@@ -26,12 +26,14 @@ REFITS = 3
 
 def _likeliest_states(gains: np.ndarray, switch_cost: float) -> np.ndarray:
     """Viterbi's path through two states, where `gains` is how much likelier each step is in the upper one."""
-    leads = np.fromiter(
-        accumulate(gains.tolist(), lambda lead, gain: max(-switch_cost, min(lead, switch_cost)) + gain), float
-    )
-    # A step whose lead is smaller than a switch costs is in the same state as the step after it.
+    # The path can change state only where the gains change sign, so each run of one sign is taken as one step.
+    starts = np.flatnonzero(np.append(True, np.diff(gains > 0)))
+    runs = np.add.reduceat(gains, starts).tolist()
+    leads = np.fromiter(accumulate(runs, lambda lead, gain: max(-switch_cost, min(lead, switch_cost)) + gain), float)
+    # A run whose lead is smaller than a switch costs is in the same state as the run after it.
     decided = np.append(np.flatnonzero(np.abs(leads[:-1]) > switch_cost), len(leads) - 1)
-    return leads[decided[np.searchsorted(decided, np.arange(len(leads)))]] > 0
+    upper = leads[decided[np.searchsorted(decided, np.arange(len(leads)))]] > 0
+    return np.repeat(upper, np.diff(starts, append=len(gains)))
 
 
 def split_at_changes(log10_lrs: np.ndarray, weights: np.ndarray, row_seconds: float, switch_cost: float) -> np.ndarray:

@@ -69,7 +69,7 @@
   #if question.segments.len() > 0 [
     == Flagged stretches, most suspect first
     Their ratios are not corrected for how much was looked at; the verdict is.
-    #listing((1fr, 2fr, 1.5fr, 1fr), (question.kind, "Time", "Frames", "log10 LR by itself"), question.segments)
+    #listing((1fr, 2fr, 1.5fr, 1fr), (question.kind, "Time", "Frames", "Own log10 LR"), question.segments)
     #question.more_segments
   ]
   == #question.evidence_title

@@ -134,7 +134,7 @@ def _thresholds(state: State) -> str:
     return (
         f"The verdict is “signs of manipulation” from {signed(signs_at)} upwards, and can be “no signs found” only "
         f"from {signed(no_signs_at)} downwards. It follows the most suspect person or stretch, and is lowered for the "
-        "number of them that were looked at."
+        "time taken by the others, which gave further chances of a false alarm."
     )
 
 
