@@ -25,8 +25,8 @@ COMPANIES = 4, 11, 40, 170
 MOST_ACCUSED = 0.04
 """The share of real compilations, of any size, that may get "signs of manipulation"."""
 FEWEST_SPLICES = 8
-FEWEST_PEOPLE = 40
-"""With fewer splices or real people than these, the defaults are safer than a fit."""
+FEWEST_REALS = 40
+"""With fewer splices, or fewer real clips and copies of them, the defaults are safer than a fit."""
 
 
 def fit_time_model(
@@ -38,7 +38,7 @@ def fit_time_model(
         return analysis.with_calibration(replace(calibration, time_model=model))
 
     def priced(model: TimeModel) -> TimeModel:
-        for price in PRICES if len(reals) >= FEWEST_PEOPLE else ():
+        for price in PRICES if len(reals) >= FEWEST_REALS else ():
             real = appearances(under(replace(model, price=price), each) for each in reals)
             if all(share_accused(real, people, price) <= MOST_ACCUSED for people in COMPANIES):
                 return replace(model, price=price)
