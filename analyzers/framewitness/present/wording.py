@@ -143,10 +143,11 @@ def caveats(analysis: Analysis, verdict: Verdict) -> list[str]:
 
 def _flagged_throughout(analysis: Analysis, verdict: Verdict) -> bool:
     """Whether one segment spans all of the subject that the verdict rests on."""
-    subject = analysis.subject(verdict.question, verdict.subject)
-    times = analysis.times_of(subject) if subject else ()
+    if (subject := analysis.subject(verdict.question, verdict.subject)) is None:
+        return True
+    first, last = analysis.times_of(subject)[[0, -1]]
     own = (each for each in verdict.segments if each.subject == verdict.subject)
-    return not len(times) or any(each.start <= times[0] and each.end >= times[-1] for each in own)
+    return any(each.start <= first and each.end >= last for each in own)
 
 
 def _allowance(answer: Verdict) -> list[str]:
