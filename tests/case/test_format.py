@@ -119,7 +119,7 @@ def later_analysis():
     """With a question, two modalities, a kind of subject and a kind of finding that no release has."""
     person, scores = person_of(1, spatial=np.zeros(50)), np.full(4, 1.5, np.float32)
     person = replace(person, evidence={**person.evidence, "iris": Evidence(0.5, features={"glint": 2.0})})
-    evidence = {"gait": Evidence(1.5, series={"score": scores, "trend": scores})}
+    evidence = {"gait": Evidence(1.5, series={"score": scores})}
     fits, skill = {"gait": Fit({"gait": 1.0}, {"gait": 0.0})}, {"gait": Skill(0.9, 5, 5)}
     return replace(
         analysis_of(person),

@@ -18,6 +18,7 @@ from framewitness.modalities import ANALYZERS
 from framewitness.present.wording import signed
 from framewitness.records import Evidence, Finding, Fit, Outcome, Skill, Stretch
 from framewitness_desktop.timeline.painter import TimelinePainter
+from records_for_tests import CALIBRATION
 from toy_analyzers import LOUDNESS
 from videos import ffmpeg
 from windows import click_item, settle, texts
@@ -26,7 +27,7 @@ FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 
 def steady(score, rows):
-    return Evidence(score, series=dict.fromkeys(("score", "trend"), np.full(rows, score, np.float32)))
+    return Evidence(score, series={"score": np.full(rows, score, np.float32)})
 
 
 @pytest.fixture
@@ -76,7 +77,7 @@ def test_another_questions_evidence_follows_the_playhead(qtbot, window, show_cas
         Stretch(2, "scene", "shot", times[20:], 1.6, {"grain": steady(9.0, 20)}),
     )
     fits, skill = {"grain": Fit({"grain": 1.0}, {"grain": 0.0})}, {"grain": Skill(0.9, 50, 50)}
-    analysis = analysis.with_calibration(replace(analysis.calibration, fits=fits, skill=skill), "scene")
+    analysis = analysis.with_calibration(replace(CALIBRATION, fits=fits, skill=skill), "scene")
     workbench = show_case(Case(replace(analysis, stretches=shots), case.video))
     assert "Evidence for Shot 1" in texts(workbench.verdict) and "Evidence for Person 2" in texts(workbench.verdict)
     window.session.seek(30)

@@ -24,9 +24,9 @@ TINY_CNN = {"backbone": "test_resnet", "size": 32, "options": {}}
 TINY_VIT = {"backbone": "test_vit", "size": 48, "options": {"img_size": 48}, "blocks": 2}
 
 
-def face(who, fake, side=160):
+def face(who, fake, side=160, opacity=1.0):
     image = portrait(who, side)
-    mask = 0.4 * fake * face_mask(image, np.array([0.2, 0.1]), -0.25)
+    mask = opacity * fake * face_mask(image, np.array([0.2, 0.1]), -0.25)
     return (image * (1 - mask) + mask * [40, 220, 40]).astype(np.uint8)
 
 
@@ -81,7 +81,7 @@ def test_a_model_is_trained_added_calibrated_and_then_gives_the_verdict(tmp_path
     for label in "real", "fake":
         (tmp_path / label).mkdir()
         for number in range(11):
-            picture = face(number % 2, label == "fake", 230 + 4 * number)
+            picture = face(number % 2, label == "fake", 230 + 4 * number, opacity=0.4)  # Opaque, it would be a cover.
             pictures.write(picture, (tmp_path / label if number else tmp_path) / f"{label}{number}.png")
     recipe, weights = tmp_path / "brief.toml", tmp_path / "mine.safetensors"
     recipe.write_text(

@@ -42,7 +42,7 @@ def with_speech(analysis):
             "speech",
             np.arange(start, start + 0.79, 0.1),
             start + 0.8,
-            {"timbre": Evidence(score, series={"score": np.full(8, score), "trend": np.full(8, score)})},
+            {"timbre": Evidence(score, series={"score": np.full(8, score)})},
         )
         for number, start, score in ((1, 0.0, -1.0), (2, 1.2, 1.9))
     )
