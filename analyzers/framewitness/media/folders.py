@@ -10,12 +10,6 @@ from framewitness.errors import ErrorCode, FramewitnessError
 from framewitness.media.container import MP4_BOXES, open_container, picture_streams, read_head
 from framewitness.media.errors import inaccessible
 
-EXTENSIONS = (
-    *("264", "265", "3g2", "3gp", "asf", "avi", "dav", "dv", "f4v", "flv", "gif", "h264", "h265", "hevc", "ivf"),
-    *("m2ts", "m2v", "m4v", "mjpeg", "mkv", "mov", "mp4", "mpeg", "mpg", "mts", "mxf", "ogv", "rm", "ts", "vob"),
-    *("webm", "wmv", "avif", "bmp", "heic", "heif", "hif", "jfif", "jpeg", "jpg", "mpo", "png", "tif", "tiff", "webp"),
-)
-"""The usual ones of videos and pictures, for the filter of a file dialog. Nothing else goes by a file's name."""
 _SIGNATURES = re.compile(
     rb"\xff\xd8\xff|\x89PNG|GIF8[79]a|II\*\x00|MM\x00\*|RIFF....(WEBP|AVI |WAVE)|\x1a\x45\xdf\xa3|FLV\x01|OggS|fLaC"
     rb"|\x30\x26\xb2\x75|....(" + b"|".join(MP4_BOXES) + rb")(?<=\x00.......)",

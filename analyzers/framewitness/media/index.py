@@ -5,6 +5,7 @@ A timestamp is a whole number in the stream's own time base. A time is in second
 
 from contextlib import suppress
 from dataclasses import dataclass, field
+from fractions import Fraction
 from pathlib import Path
 
 import av
@@ -97,6 +98,11 @@ class Clock:
 def frame_step(times: np.ndarray) -> float:
     """The usual time between frames."""
     return float(np.median(np.diff(times))) if len(times) > 1 else 0.0
+
+
+def frame_rate(times: np.ndarray, of_a_picture: int = 1) -> Fraction:
+    """Frames a second as an encoder wants them, such as NTSC's 30000/1001."""
+    return Fraction(1 / (frame_step(times) or 1 / of_a_picture)).limit_denominator(1001)
 
 
 def duration_of(times: np.ndarray) -> float:

@@ -13,7 +13,7 @@ from framewitness.errors import ErrorCode, FramewitnessError
 from framewitness.lab.data.corruptions import GROUP, Corruption, Stream, corrupted
 from framewitness.media import Video
 from framewitness.media.container import open_container, packets, picture_stream
-from framewitness.media.index import frame_step
+from framewitness.media.index import frame_rate, frame_step
 from framewitness.media.pictures import letterbox
 from framewitness.storage import check_outputs, replacing
 
@@ -26,7 +26,7 @@ def stream_of(video: Video) -> Stream:
     with open_container(video.path) as container:
         size = sum(packet.size for packet in packets(container, picture_stream(container, video.path)))
     step = frame_step(video.times) or 1 / 25
-    return Stream(Fraction(1 / step).limit_denominator(1001), 8 * size / (len(video) * step))
+    return Stream(frame_rate(video.times, 25), 8 * size / (len(video) * step))
 
 
 def write_corrupted(

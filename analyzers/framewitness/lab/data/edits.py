@@ -16,7 +16,7 @@ from framewitness.errors import ErrorCode, FramewitnessError
 from framewitness.lab.data.manifest import Clip
 from framewitness.lab.data.yuv import REPEATABLE_X264, to_codec
 from framewitness.media import Video
-from framewitness.media.index import frame_step
+from framewitness.media.index import frame_rate
 
 LONGEST_SECONDS = 4.0
 """A copy holds only the start of a clip. Four seconds are the corpus's own length."""
@@ -83,10 +83,6 @@ def random_edits(rng: np.random.Generator) -> tuple[Edit, Edit]:
     return hiding[rng.integers(len(hiding))], mild[rng.integers(len(mild))]
 
 
-def _rate(video: Video) -> Fraction:
-    return Fraction(1 / (frame_step(video.times) or 1)).limit_denominator(1001)
-
-
 def _opening(video: Video, clip: Clip) -> Iterator[np.ndarray]:
     """The labelled region in the clip's first seconds."""
     left, top, right, bottom = map(int, clip.region) if clip.region else (0, 0, None, None)
@@ -135,14 +131,14 @@ def _write(images: Iterable[np.ndarray], rate: Fraction, edit: Edit, out: Path) 
 def write_edited(clip: Clip, edit: Edit, out: Path) -> None:
     """A silent copy of the labelled region of the clip's first seconds."""
     with Video(clip.path) as video:
-        _write(_opening(video, clip), _rate(video), edit, out)
+        _write(_opening(video, clip), frame_rate(video.times), edit, out)
 
 
 def spliced_frames(real: Clip, fake: Clip, place: float) -> range:
     """The frames that `write_spliced` takes from the fake. It is empty if either clip is too short."""
     with Video(real.path) as original, Video(fake.path) as forged:
         common = min(int(np.searchsorted(each.times, LONGEST_SECONDS)) for each in (original, forged))
-        length = round(SPLICE_SECONDS * _rate(original))
+        length = round(SPLICE_SECONDS * frame_rate(original.times))
     first = int(place * (common - length))
     return range(first, first + length) if common >= length else range(0)
 
@@ -154,4 +150,4 @@ def write_spliced(real: Clip, fake: Clip, frames: range, out: Path) -> None:
         inserted = islice(_opening(forged, fake), frames.start, frames.stop)
         size = images[0].shape[1::-1]
         images[frames.start : frames.stop] = (cv2.resize(each, size, interpolation=cv2.INTER_AREA) for each in inserted)
-        _write(images, _rate(original), Edit(crf=16), out)
+        _write(images, frame_rate(original.times), Edit(crf=16), out)

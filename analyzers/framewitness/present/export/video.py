@@ -13,7 +13,7 @@ from framewitness.case.locate import open_video, protect
 from framewitness.case.model import Case
 from framewitness.case.state import State
 from framewitness.media import Frame, Video
-from framewitness.media.index import frame_step
+from framewitness.media.index import frame_rate
 from framewitness.media.pictures import letterbox
 from framewitness.present.export.draw import annotated
 from framewitness.present.figures import timecode
@@ -63,7 +63,7 @@ def write_video(
 
 def _add_picture_stream(output: OutputContainer, video: Video, source: Source) -> av.VideoStream:
     """As large as the largest frame and a strip for the caption, rounded up to the even sizes that H.264 needs."""
-    rate = Fraction(1 / (frame_step(video.times) or 1)).limit_denominator(1001)  # As in NTSC's 30000/1001.
+    rate = frame_rate(video.times)
     stream = output.add_stream("libx264", rate, _ENCODER_OPTIONS)
     assert isinstance(stream, av.VideoStream)
     height = source.height + max(20, source.width // 48)
